@@ -1,14 +1,17 @@
 //! A drop-in engine for BEAST XML files.
 //!
-//! Each module uses only those before it: `data`, `likelihood`, `model`, `sampler`, `summary`, `run`, `input`, `cli`.
+//! Each module uses only those before it: `data`, `likelihood`, `model`, `sampler`, `summary`,
+//! `simulate`, `evidence`, `run`, `input`, `cli`.
 
 pub mod cli;
 pub mod data;
+pub mod evidence;
 pub mod input;
 pub mod likelihood;
 pub mod model;
 pub mod run;
 pub mod sampler;
+pub mod simulate;
 pub mod summary;
 
 // Unit tests share the simulators and the judges of the integration tests, which name this crate.

@@ -80,10 +80,7 @@ pub fn check(source: &Source, options: &ReadOptions) -> Result<(), Failure> {
 
 /// Runs the analysis in `source`, which was read from `folder`. `typed` is the command line, for the logs.
 pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &str) -> Result<(), Failure> {
-    let threads = options.threads.filter(|&count| count >= 0).map_or(0, |count| count.max(1) as usize);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    let pool = pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}")))?;
-    pool.install(|| run_in_pool(source, folder, &options, typed))
+    super::with_threads(options.threads, || run_in_pool(source, folder, &options, typed))
 }
 
 fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, typed: &str) -> Result<(), Failure> {
@@ -109,6 +106,9 @@ fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, type
         format!("Generated {} [seed={seed}]", now.strftime("%a %b %d %H:%M:%S %Z %Y")),
         typed.to_owned(),
     ];
+    if options.nested.nested_sampling {
+        return super::nested::run(analysis, options, rng, &comments);
+    }
     let (states, started) = (analysis.chain_length, Instant::now());
     Run::open(analysis, rng, first_state, &comments)?.execute(&mut Terminal::new(states))?;
     tell(format_args!("Ran {states} states in {:.2} seconds, with seed {seed}.\n", started.elapsed().as_secs_f64()));

@@ -2,10 +2,14 @@
 
 mod analysis;
 mod beast_flags;
+mod bets;
 pub mod compare;
 mod console;
 mod example;
+mod nested;
+mod new;
 mod options;
+mod simulate;
 
 use std::{
     ffi::OsString,
@@ -34,6 +38,13 @@ fn tell(text: impl std::fmt::Display) {
     let _ = write!(io::stderr(), "{text}");
 }
 
+/// Does some work on as many threads as `--threads` allows.
+fn with_threads(threads: Option<i64>, work: impl FnOnce() -> Result<(), Failure> + Send) -> Result<(), Failure> {
+    let threads = threads.filter(|&count| count >= 0).map_or(0, |count| count.max(1) as usize);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}")))?.install(work)
+}
+
 /// Runs the program with these arguments, of which the first is its own name.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     // A limit on file size kills by default. With the signal caught, the write fails, and is reported and repaired.
@@ -54,6 +65,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
     match arguments.command {
         Some(Command::Compare(arguments)) => return Ok(compare::run(&arguments)),
+        Some(Command::New(arguments)) => new::run(&arguments)?,
+        Some(Command::Bets(arguments)) => bets::run(&arguments)?,
+        Some(Command::Simulate(arguments)) => simulate::run(&arguments)?,
         Some(Command::Check { file, reading }) => analysis::check(&analysis::open(&file)?, &reading)?,
         Some(Command::Example { name: None, .. }) => example::list(&mut io::stdout())?,
         Some(Command::Example { name: Some(name), write, run }) => match example::find(&name)? {

@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::compare;
+use super::{bets, compare, nested, new, simulate};
 use crate::input::beast1::Dialect;
 
 const BEAST_FLAGS_NOTE: &str = "BEAST's flags also work with one dash, as in `ferine -seed 1 -overwrite a.xml`.\n\
@@ -45,6 +45,12 @@ pub enum Command {
         #[command(flatten)]
         run: Box<RunOptions>,
     },
+    /// Write an XML file for an alignment and its dates
+    New(Box<new::Args>),
+    /// Test for temporal signal by marginal likelihoods
+    Bets(Box<bets::Args>),
+    /// Simulate a tree, its rates and its sequences
+    Simulate(Box<simulate::Args>),
     /// Test whether two runs sampled the same posterior
     Compare(compare::Args),
 }
@@ -81,6 +87,11 @@ pub struct RunOptions {
     pub operators: Operators,
     #[command(flatten)]
     pub reading: ReadOptions,
+    /// Estimate a marginal likelihood as BEAST would, although an improper prior leaves it undefined
+    #[arg(long)]
+    pub allow_improper: bool,
+    #[command(flatten)]
+    pub nested: nested::Options,
     /// Keep every operator's tuning as the file gives it
     #[arg(long = "adaptation_off")]
     pub adaptation_off: bool,

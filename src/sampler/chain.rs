@@ -1,8 +1,10 @@
 //! A Markov chain: a model, its moves and its random numbers.
 
+use rand::SeedableRng;
+
 use super::operators::Mixture;
 use super::schedule::Schedule;
-use super::{Operator, Rng, Start, Tally};
+use super::{Operator, Rng, Start, Tally, Tuning};
 use crate::model::Model;
 
 /// One line of a chain's account of its moves.
@@ -58,6 +60,43 @@ impl Chain {
             }
         }
         self.model.settle();
+    }
+
+    /// Makes about one move on each free number, height and branch rate: one cycle of Ferine's own moves.
+    ///
+    /// The model's values are then fit to be logged.
+    pub fn cycle(&mut self) {
+        match &self.sampler {
+            Sampler::AsWritten(_) => {
+                let state = self.model.state();
+                let nodes: usize = state.trees().map(|tree| state[tree].node_count()).sum();
+                self.advance((3 * nodes + self.operators.len()) as u64);
+            }
+            Sampler::Scheduled(_, covered) => self.advance(covered + 1),
+        }
+    }
+
+    /// Edits the model's state, terms or powers, and evaluates it afresh. The moves keep their tuning.
+    pub fn edit<T>(&mut self, edit: impl FnOnce(&mut Model) -> T) -> T {
+        let result = edit(&mut self.model);
+        self.model.reset();
+        result
+    }
+
+    /// Lets the moves adapt anew, after an edit that changed the target much.
+    ///
+    /// `sharpness` is about the power of the likelihood that would make the target as narrow as it is, from 0 to 1.
+    pub fn retune(&mut self, sharpness: f64) {
+        self.operators.iter_mut().filter_map(|operator| operator.tuning.as_mut()).for_each(Tuning::reopen);
+        if let Sampler::Scheduled(schedule, covered) = &mut self.sampler {
+            schedule.retune(sharpness);
+            *covered = 0;
+        }
+    }
+
+    /// A copy with random numbers of its own, which are seeded from this chain's.
+    pub fn fork(&mut self) -> Self {
+        Self { rng: Rng::from_rng(&mut self.rng), ..self.clone() }
     }
 
     /// The model at the current state.

@@ -97,6 +97,11 @@ impl Tuning {
         Self { size, target, count: 0 }
     }
 
+    /// Makes the corrections large again.
+    pub(super) fn reopen(&mut self) {
+        self.count = self.count.min(30);
+    }
+
     #[inline]
     pub(super) fn learn(&mut self, accepted: bool) {
         if let Some(target) = self.target {

@@ -12,7 +12,7 @@ pub mod start;
 pub use chain::{Chain, MoveReport};
 pub use metropolis::{Tally, Tuning};
 pub use operators::Operator;
-pub use schedule::Start;
+pub use schedule::{Dimensions, Interval, KeptSum, Start, UnknownSpace};
 pub use space::Space;
 
 /// The generator behind every random choice.

@@ -2,11 +2,15 @@
 
 mod chains;
 mod densities;
+mod fitted;
 mod five_taxa;
 mod histories;
+mod mass;
+mod nested;
 mod new_models;
 mod parameter_moves;
 mod schedule;
+mod simulate;
 mod start;
 mod state_space;
 mod support;

@@ -107,8 +107,10 @@ pub struct Model {
     inputs: Inputs,
     terms: Vec<Term>,
     names: Vec<String>,
-    /// How often each term stands in the posterior.
-    powers: Vec<f64>,
+    /// The power of each term of the posterior.
+    powers: Vec<Option<f64>>,
+    /// The log likelihood that every state must exceed.
+    floor: Option<f64>,
     values: Journal<f64>,
     of_slot: Vec<Dependants>,
     of_tree: Vec<Dependants>,
@@ -154,7 +156,7 @@ impl Model {
     pub fn add_term(&mut self, name: impl Into<String>, term: Term) -> TermId {
         self.terms.push(term);
         self.names.push(name.into());
-        self.powers.push(0.0);
+        self.powers.push(None);
         self.values.push(0.0);
         self.stale_terms.grow();
         TermId(self.terms.len() - 1)
@@ -172,13 +174,25 @@ impl Model {
 
     /// Makes the posterior the product of these terms. One that is listed twice counts twice.
     pub fn set_target(&mut self, terms: &[TermId]) {
-        self.powers.fill(0.0);
-        terms.iter().for_each(|term| self.powers[term.0] += 1.0);
+        self.set_powers(terms.iter().map(|&term| (term, 1.0)));
+    }
+
+    /// Makes the posterior the product of these terms, each to its power. The powers of a repeated term add up.
+    ///
+    /// A term whose power is zero still rules out the states in which its density is zero.
+    pub fn set_powers(&mut self, powers: impl IntoIterator<Item = (TermId, f64)>) {
+        self.powers.fill(None);
+        powers.into_iter().for_each(|(term, power)| *self.powers[term.0].get_or_insert(0.0) += power);
+    }
+
+    /// Rules out the states whose [`Self::log_likelihood`] does not exceed a floor, for nested sampling.
+    pub fn set_floor(&mut self, floor: Option<f64>) {
+        self.floor = floor;
     }
 
     /// The terms of the posterior.
     pub fn target(&self) -> impl Iterator<Item = TermId> {
-        (0..self.terms.len()).filter(|&term| self.powers[term] != 0.0).map(TermId)
+        (0..self.terms.len()).filter(|&term| self.powers[term].is_some()).map(TermId)
     }
 
     /// The slots that have a unit of time, each with its power, perhaps repeated.
@@ -195,10 +209,10 @@ impl Model {
 
     /// Makes every value fit to be logged: evaluates the terms outside the posterior, and sums the priors afresh.
     pub fn settle(&mut self) {
-        self.recompute(|term, power| power == 0.0 || !matches!(term, Term::TreeLikelihood(_)));
+        self.recompute(|term, power| power.is_none() || !matches!(term, Term::TreeLikelihood(_)));
     }
 
-    fn recompute(&mut self, wanted: impl Fn(&Term, f64) -> bool) {
+    fn recompute(&mut self, wanted: impl Fn(&Term, Option<f64>) -> bool) {
         let Inputs { state, clocks, clades } = &mut self.inputs;
         state.refresh();
         for (index, clock) in clocks.iter_mut().enumerate() {
@@ -223,7 +237,7 @@ impl Model {
         for (index, clock) in self.inputs.clocks.iter().enumerate() {
             clock.shared_slots().for_each(|slot| self.of_slot[slot.0].derived.push(index));
         }
-        for index in (0..self.terms.len()).filter(|&index| self.powers[index] != 0.0) {
+        for index in (0..self.terms.len()).filter(|&index| self.powers[index].is_some()) {
             let sources = self.terms[index].sources();
             let (slots, trees) = self.inputs.expand(&sources);
             slots.iter().for_each(|slot| self.of_slot[slot.0].terms.push(index));
@@ -268,7 +282,7 @@ impl Model {
                 let term = &mut self.terms[index];
                 if matches!(term, Term::TreeLikelihood(_)) == likelihoods {
                     let value = term.evaluate(&self.inputs, false);
-                    change += self.powers[index] * (value - self.values[index]);
+                    change += self.powers[index].unwrap_or(0.0) * (value - self.values[index]);
                     self.values.set(index, value);
                     if !value.is_finite() {
                         return f64::NEG_INFINITY;
@@ -276,7 +290,7 @@ impl Model {
                 }
             }
         }
-        change
+        if self.floor.is_some_and(|floor| self.log_likelihood() <= floor) { f64::NEG_INFINITY } else { change }
     }
 
     /// Keeps or undoes the proposal. Only one that was evaluated, and found possible, can be kept.
@@ -297,7 +311,7 @@ impl Model {
 
     /// The log posterior, up to its constant.
     pub fn log_posterior(&self) -> f64 {
-        self.target().map(|term| self.powers[term.0] * self.values[term.0]).sum()
+        self.target().map(|term| self.powers[term.0].unwrap_or(0.0) * self.values[term.0]).sum()
     }
 
     /// A statistic's numbers.

@@ -2,11 +2,13 @@
 
 mod budget;
 mod coverage;
+mod dimensions;
 mod groups;
 mod warm_up;
 
 use self::budget::Budget;
 use self::coverage::Coverage;
+pub use self::dimensions::{Dimensions, Interval, KeptSum, UnknownSpace};
 use self::groups::Groups;
 pub use self::warm_up::Start;
 use super::moves::axis::Scratch;
@@ -148,6 +150,11 @@ impl Schedule {
         if self.cycles.is_power_of_two() {
             self.learn();
         }
+    }
+
+    /// Starts the lessons over.
+    pub fn retune(&mut self, _sharpness: f64) {
+        (self.cycles, self.window) = (0, (0, 0, 0));
     }
 
     /// Draws a history, makes the cheap moves, and drops it. Without a history, the state stays as it is.

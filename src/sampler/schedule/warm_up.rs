@@ -43,13 +43,12 @@ impl Schedule {
         // Relaxed clocks have traps that only an occasional regraft leaves, so small trees get many more rounds.
         let patience =
             if self.rates.is_empty() { PATIENCE } else { (20_000 / self.nodes as usize).clamp(PATIENCE, 150) };
-        let log_likelihood = |model: &Model| model.likelihoods().map(|likelihood| likelihood.value()).sum::<f64>();
         let (mut record, mut idle) = (f64::NEG_INFINITY, 0);
         for _ in 0..if self.regrafts.is_empty() { 0 } else { MOST_ROUNDS + patience } {
             self.regrafts.iter_mut().for_each(|regrafts| regrafts.seek(model, &self.rates, rng));
             self.under_history(model, 5, rng);
-            idle = if log_likelihood(model) > record + 1.0 { 0 } else { idle + 1 };
-            record = record.max(log_likelihood(model));
+            idle = if model.log_likelihood() > record + 1.0 { 0 } else { idle + 1 };
+            record = record.max(model.log_likelihood());
             if idle == patience {
                 break;
             }

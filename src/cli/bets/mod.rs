@@ -1,0 +1,10 @@
+//! `ferine bets`.
+
+use super::Failure;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args) -> Result<(), Failure> {
+    Err(Failure::Message("`ferine bets` is not implemented".into()))
+}

@@ -1,0 +1,10 @@
+//! `ferine new`.
+
+use super::Failure;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args) -> Result<(), Failure> {
+    Err(Failure::Message("`ferine new` is not implemented".into()))
+}

@@ -1,0 +1,1 @@
+//! The Bayesian evaluation of temporal signal.

@@ -1,0 +1,1 @@
+//! The total mass of a density without a likelihood.

@@ -1,0 +1,1 @@
+//! Paths of power posteriors, and BEAST's estimators on them.

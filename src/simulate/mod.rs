@@ -1,0 +1,1 @@
+//! Simulated trees, rates and sequences.

@@ -1,0 +1,1 @@
+//! true_values
