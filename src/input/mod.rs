@@ -4,6 +4,7 @@ pub mod beast1;
 mod document;
 mod problem;
 mod source;
+pub mod template;
 mod value;
 
 use std::collections::HashMap;

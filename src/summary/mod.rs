@@ -4,6 +4,7 @@ pub mod clades;
 pub mod column;
 pub mod compare;
 pub mod ess;
+pub mod root_to_tip;
 pub mod significance;
 mod stored;
 
