@@ -45,6 +45,11 @@ impl Demography {
         self.curve(state).intensity(height) / state[self.size]
     }
 
+    /// The height at which the intensity has grown by some amount since `now`; infinite if it never does.
+    pub fn after(&self, state: &State, now: f64, intensity: f64) -> f64 {
+        now + self.curve(state).wait(now, intensity * state[self.size])
+    }
+
     fn curve(&self, state: &State) -> Curve {
         let rate = match self.growth {
             None => 0.0,
@@ -69,6 +74,29 @@ impl Curve {
             return height;
         }
         (1.0 - self.share) * height + self.share / self.rate * exp_m1(self.rate * height)
+    }
+
+    /// The time after `now` in which the intensity grows by some amount.
+    fn wait(self, now: f64, intensity: f64) -> f64 {
+        if self.rate == 0.0 {
+            return intensity;
+        }
+        let exponential = self.rate * intensity * (-self.rate * now).exp();
+        if self.share == 1.0 {
+            return if exponential > -1.0 { exponential.ln_1p() / self.rate } else { f64::INFINITY };
+        }
+        // Under logistic growth the intensity is convex, so Newton's method descends to the wait from this bound.
+        let (steady, rising) = (1.0 - self.share, self.share * (self.rate * now).exp());
+        let mut wait = intensity.min((exponential / self.share.min(1.0)).ln_1p() / self.rate);
+        for _ in 0..100 {
+            let grown = exp_m1(self.rate * wait);
+            let step = (steady * wait + rising * grown / self.rate - intensity) / (steady + rising * (1.0 + grown));
+            if !step.is_finite() || step <= 1e-14 * wait {
+                break;
+            }
+            wait -= step;
+        }
+        wait
     }
 
     #[inline]

@@ -1,1 +1,3 @@
 //! Simulated trees, rates and sequences.
+
+pub mod coalescent;

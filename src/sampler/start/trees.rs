@@ -124,19 +124,9 @@ fn coalesce(tips: &[Tip], subtrees: &[Tree], demography: &Demography, state: &St
 
 /// The height at which the coalescent intensity has grown by `intensity` since `now`.
 fn after(demography: &Demography, state: &State, now: f64, intensity: f64) -> f64 {
-    let goal = demography.intensity(state, now) + intensity;
-    let reached = |wait: f64| demography.intensity(state, now + wait) >= goal;
-    let constant = intensity * state[demography.size];
+    let wait = demography.after(state, now, intensity) - now;
     // A shrinking population may never get there, and the wait in a constant one stands in.
-    let wait = (0..20).map(|doublings| constant * f64::from(1 << doublings)).find(|&wait| reached(wait));
-    let wait = wait.map_or(constant, |mut long| {
-        let mut short = 0.0;
-        for _ in 0..64 {
-            let middle = 0.5 * (short + long);
-            *(if reached(middle) { &mut long } else { &mut short }) = middle;
-        }
-        long
-    });
+    let wait = if wait.is_finite() { wait } else { intensity * state[demography.size] };
     now + wait.max(1e-12 * now.max(1e-12))
 }
 
