@@ -271,17 +271,22 @@ fn list_events(tree: &Tree, events: &mut Vec<Event>) {
     }
 }
 
-/// Shows, for each coalescence, the time since the one before, weighted by the number of pairs of lineages.
-pub(super) fn for_each_interval(tree: &Tree, visit: &mut dyn FnMut(f64)) {
-    let mut events = Vec::new();
-    list_events(tree, &mut events);
-    let (mut lineages, mut height, mut interval) = (0.0, 0.0, 0.0);
-    for event in events {
-        interval += pairs(lineages) * (event.height - height);
-        height = event.height;
-        lineages += if event.merges { -1.0 } else { 1.0 };
-        if event.merges {
-            visit(std::mem::take(&mut interval));
+/// The times between a tree's coalescences. It keeps the latest order of the nodes, which only speeds the next sort.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Intervals(Vec<Event>);
+
+impl Intervals {
+    /// Shows, for each coalescence, the time since the one before, weighted by the number of pairs of lineages.
+    pub(super) fn for_each(&mut self, tree: &Tree, mut visit: impl FnMut(f64)) {
+        list_events(tree, &mut self.0);
+        let (mut lineages, mut height, mut interval) = (0.0, 0.0, 0.0);
+        for event in &self.0 {
+            interval += pairs(lineages) * (event.height - height);
+            height = event.height;
+            lineages += if event.merges { -1.0 } else { 1.0 };
+            if event.merges {
+                visit(std::mem::take(&mut interval));
+            }
         }
     }
 }

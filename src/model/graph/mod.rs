@@ -162,6 +162,11 @@ impl Model {
         TermId(self.terms.len() - 1)
     }
 
+    /// Puts another term in one's place. The model then needs [`Self::reset`].
+    pub fn replace_term(&mut self, id: TermId, term: Term) {
+        self.terms[id.0] = term;
+    }
+
     /// A term.
     pub fn term(&self, term: TermId) -> &Term {
         &self.terms[term.0]
