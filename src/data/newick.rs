@@ -1,6 +1,7 @@
 //! Newick trees, read without recursion into a flat list of nodes, and names quoted for NEXUS.
 
 use std::borrow::Cow;
+use std::io;
 
 use nom::bytes::complete::{take_till, take_till1};
 use nom::character::complete::char;
@@ -8,6 +9,8 @@ use nom::combinator::recognize;
 use nom::multi::many1_count;
 use nom::sequence::delimited;
 use nom::{IResult, Parser};
+
+use super::tree::{Step, Tip, Tree, TreeBuilder};
 
 /// One node of a parsed tree.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -119,6 +122,43 @@ pub fn quote(name: &str) -> Cow<'_, str> {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !["begin", "end", "endblock", "tree", "translate"].iter().any(|word| name.eq_ignore_ascii_case(word));
     if is_plain { Cow::Borrowed(name) } else { Cow::Owned(format!("'{}'", name.replace('\'', "''"))) }
+}
+
+/// The distance of each node from the root, where a branch without a length has a length of one.
+pub fn depths(nodes: &[Node]) -> Vec<f64> {
+    let mut depths: Vec<f64> = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        depths.push(node.parent.map_or(0.0, |parent| depths[parent] + node.length.unwrap_or(1.0)));
+    }
+    depths
+}
+
+/// The binary tree with `tips` at the leaves, in order, and each other node at the height given for its index.
+pub fn time_tree(nodes: &[Node], tips: &[Tip], height: impl Fn(usize) -> f64) -> Tree {
+    let (mut builder, mut built) = (TreeBuilder::new(tips), vec![0; nodes.len()]);
+    let mut leaves_left = tips.len();
+    for (index, parent) in nodes.iter().enumerate().rev() {
+        let children = parent.children.iter().map(|&child| built[child]);
+        built[index] = children.reduce(|left, right| builder.join(left, right, height(index))).unwrap_or_else(|| {
+            leaves_left -= 1;
+            leaves_left
+        });
+    }
+    builder.finish()
+}
+
+/// Writes a tree with its tips' names, and the length given for the branch above each node.
+pub fn write(out: &mut impl io::Write, tree: &Tree, length: impl Fn(usize) -> f64) -> io::Result<()> {
+    for step in tree.walk() {
+        match step {
+            Step::Open(tip) if tree.is_tip(tip) => write!(out, "{}:{}", quote(&tree.taxa()[tip]), length(tip)),
+            Step::Open(_) => write!(out, "("),
+            Step::Between(_) => write!(out, ","),
+            Step::Close(node) if node == tree.root() => writeln!(out, ");"),
+            Step::Close(node) => write!(out, "):{}", length(node)),
+        }?;
+    }
+    Ok(())
 }
 
 /// A cursor over the tokens that Newick and NEXUS share. Blanks and comments between tokens are skipped.

@@ -15,6 +15,17 @@ struct Links {
     children: [u32; 2],
 }
 
+/// A stop on the way round a tree, in the order of Newick text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// On arriving at a node, which is a tip's only stop.
+    Open(Node),
+    /// Between a node's children.
+    Between(Node),
+    /// After both of them.
+    Close(Node),
+}
+
 /// A time tree. A branch goes by the number of the node below it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
@@ -137,6 +148,24 @@ impl Tree {
         let mut order = Vec::with_capacity(self.node_count());
         self.top_down_into(&mut order);
         order
+    }
+
+    /// The way round the tree, from the root and back.
+    pub fn walk(&self) -> impl Iterator<Item = Step> {
+        std::iter::successors(Some(Step::Open(self.root)), |&step| match step {
+            Step::Open(node) if let Some([left, _]) = self.children(node) => Some(Step::Open(left)),
+            Step::Between(node) => Some(Step::Open(self.children(node)?[1])),
+            Step::Open(node) | Step::Close(node) => {
+                let parent = self.parent(node)?;
+                Some(if self.children(parent)?[0] == node { Step::Between(parent) } else { Step::Close(parent) })
+            }
+        })
+    }
+
+    /// The same tree with other names for its tips.
+    pub fn renamed(self, taxa: Vec<String>) -> Self {
+        assert_eq!(taxa.len(), self.tip_count());
+        Self { taxa: taxa.into(), ..self }
     }
 
     /// Moves a node in time, without a check against its neighbours.

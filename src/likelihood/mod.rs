@@ -13,6 +13,7 @@ mod pruner;
 pub use history::History;
 pub use kernel::instruction_set;
 pub use parsimony::{Changes, Sets};
+pub(crate) use process::Spectrum;
 pub use process::{Category, Generator, Process};
 pub use pruner::Pruner;
 

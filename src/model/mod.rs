@@ -30,6 +30,7 @@ pub(crate) use gamma::normal_score;
 pub use graph::{Inputs, Model, Source, TermId};
 pub use kernel_density::{KernelDensity, KernelError, KernelScale};
 pub use site::SiteModel;
+pub(crate) use site::gamma_categories;
 pub use state::{BranchValues, Entry, Parameter, Place, Slot, State, TreeId};
 pub use statistic::{RateSummary, Statistic};
 pub use substitution::{Exchanges, Substitution, SubstitutionModel};

@@ -40,19 +40,23 @@ impl SiteModel {
     pub fn categories(&self, state: &State, categories: &mut Vec<Category>) {
         let variable = 1.0 - self.invariant.map_or(0.0, |invariant| state[invariant]);
         let mean = self.rate.map_or(1.0, |(rate, factor)| state[rate] * factor) / variable;
+        let whole = Category { rate: mean, weight: variable };
         categories.clear();
         match self.gamma {
-            None => categories.push(Category { rate: mean, weight: variable }),
-            Some((shape, count)) => {
-                let log_median = |index| gamma::log_quantile(state[shape], (index as f64 + 0.5) / count as f64);
-                let weight = variable / count as f64;
-                categories.extend((0..count).map(|index| Category { rate: log_median(index), weight }));
-                let fastest = categories[count - 1].rate;
-                categories.iter_mut().for_each(|category| category.rate = (category.rate - fastest).exp());
-                let scale = mean * count as f64 / categories.iter().map(|category| category.rate).sum::<f64>();
-                categories.iter_mut().for_each(|category| category.rate *= scale);
-            }
+            None => categories.push(whole),
+            Some((shape, count)) => gamma_categories(state[shape], count, whole, categories),
         }
         categories.extend(self.invariant.map(|invariant| Category { rate: 0.0, weight: state[invariant] }));
     }
+}
+
+/// Fills an empty list with equal parts of `whole`: gamma medians, scaled so that their mean is its rate.
+pub(crate) fn gamma_categories(shape: f64, count: usize, whole: Category, categories: &mut Vec<Category>) {
+    let log_median = |index| gamma::log_quantile(shape, (index as f64 + 0.5) / count as f64);
+    let weight = whole.weight / count as f64;
+    categories.extend((0..count).map(|index| Category { rate: log_median(index), weight }));
+    let fastest = categories[count - 1].rate;
+    categories.iter_mut().for_each(|category| category.rate = (category.rate - fastest).exp());
+    let scale = whole.rate * count as f64 / categories.iter().map(|category| category.rate).sum::<f64>();
+    categories.iter_mut().for_each(|category| category.rate *= scale);
 }

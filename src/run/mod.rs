@@ -17,7 +17,7 @@ use std::{
 pub use analysis::{Analysis, Checkpoints, Names, StateFile};
 pub use execute::{Console, Run};
 pub use number::NumberFormat;
-pub use output::Destination;
+pub use output::{Destination, check_destinations};
 pub use trace::{Columns, Quantity, Trace};
 pub use trees::TreeLog;
 

@@ -7,7 +7,10 @@ use super::{
     number::{append, push_exact},
 };
 use crate::{
-    data::{newick::quote, tree::Node},
+    data::{
+        newick::quote,
+        tree::{Node, Step},
+    },
     model::{ClockId, Model, TreeId},
 };
 
@@ -36,14 +39,6 @@ pub struct TreeLog {
     pub annotations: Vec<Columns>,
 }
 
-/// What is left to write of a subtree.
-#[derive(Clone, Copy, Debug)]
-enum Step {
-    Open(Node),
-    Comma,
-    Close(Node),
-}
-
 /// A tree log with its names prepared, so that writing a tree allocates nothing.
 #[derive(Debug)]
 pub(super) struct TreeWriter {
@@ -51,7 +46,6 @@ pub(super) struct TreeWriter {
     /// The tips in the order of their numbers.
     order: Vec<Node>,
     tip_labels: Vec<String>,
-    steps: Vec<Step>,
 }
 
 /// `name` without the characters that would end a key or its comment.
@@ -77,7 +71,7 @@ impl TreeWriter {
         for (&tip, number) in order.iter().zip(1..) {
             tip_labels[tip] = if log.numbered { format!("{number}") } else { quote(&taxa[tip]).into_owned() };
         }
-        Self { log, order, tip_labels, steps: Vec::new() }
+        Self { log, order, tip_labels }
     }
 
     /// What follows the last tree.
@@ -112,18 +106,14 @@ impl TreeWriter {
         }
         out.push_str(if separator == "," { "] = [&R] " } else { " = [&R] " });
         let tree = &model.state()[self.log.tree];
-        self.steps.push(Step::Open(tree.root()));
-        while let Some(step) = self.steps.pop() {
+        for step in tree.walk() {
             match step {
-                Step::Open(node) if let Some([left, right]) = tree.children(node) => {
-                    out.push('(');
-                    self.steps.extend([Step::Close(node), Step::Open(right), Step::Comma, Step::Open(left)]);
-                }
+                Step::Open(node) if !tree.is_tip(node) => out.push('('),
                 Step::Open(tip) => {
                     out.push_str(&self.tip_labels[tip]);
                     self.push_branch(out, tip, model);
                 }
-                Step::Comma => out.push(','),
+                Step::Between(_) => out.push(','),
                 Step::Close(node) if node == tree.root() => out.push_str(");\n"),
                 Step::Close(node) => {
                     out.push(')');

@@ -10,10 +10,7 @@ use super::{
     taxa::{Taxa, Taxon, listed, members},
 };
 use crate::{
-    data::{
-        newick,
-        tree::{Tip, TreeBuilder},
-    },
+    data::{newick, tree::Tip},
     input::{Element, Positive, Problem},
     model::{Demography, Distribution},
     sampler::start::StartingTree,
@@ -143,13 +140,10 @@ pub fn newick(reader: &mut Reader, node: &Node) -> Read<Object> {
         return Err(Fault::FollowOn);
     }
     let taxa = newick_taxa(reader, node.element, &nodes)?;
-    let mut depths = vec![0.0; nodes.len()];
-    for (index, child) in nodes.iter().enumerate() {
-        if child.length.is_some_and(|length| length < 0.0) {
-            return Err(fault_in_text(node.element, child.offset, "this branch has a negative length".into()).into());
-        }
-        depths[index] = child.parent.map_or(0.0, |parent| depths[parent] + child.length.unwrap_or(1.0));
+    if let Some(child) = nodes.iter().find(|child| child.length.is_some_and(|length| length < 0.0)) {
+        return Err(fault_in_text(node.element, child.offset, "this branch has a negative length".into()).into());
     }
+    let depths = newick::depths(&nodes);
     let leaves: Vec<_> = (0..nodes.len()).filter(|&index| nodes[index].children.is_empty()).collect();
     let mut root_height = depths.iter().copied().fold(0.0, f64::max);
     let mut tips = reader.tips(&taxa)?;
@@ -164,15 +158,7 @@ pub fn newick(reader: &mut Reader, node: &Node) -> Read<Object> {
         tips.iter_mut().for_each(|tip| tip.height = 0.0);
     }
     let scale = node.or("scale", Positive(1.0))?.0;
-    let (mut builder, mut built) = (TreeBuilder::new(&tips), vec![0; nodes.len()]);
-    leaves.iter().enumerate().for_each(|(tip, &leaf)| built[leaf] = tip);
-    for (index, parent) in nodes.iter().enumerate().rev() {
-        let height = (root_height - depths[index]) * scale;
-        let children = parent.children.iter().map(|&child| built[child]);
-        if let Some(top) = children.reduce(|left, right| builder.join(left, right, height)) {
-            built[index] = top;
-        }
-    }
-    let start = Start { taxa, recipe: StartingTree::Given(builder.finish()) };
+    let tree = newick::time_tree(&nodes, &tips, |index| (root_height - depths[index]) * scale);
+    let start = Start { taxa, recipe: StartingTree::Given(tree) };
     Ok(Object::Start(start.scaled(node, &["rescaleHeight"])?))
 }

@@ -1,4 +1,6 @@
 //! Exact draws of trees and sequences, made without the library's densities or simulators.
+//!
+//! The library's share its transition probabilities, gamma categories and demographies, so they cannot test those.
 
 use ferine::data::alignment::{Alignment, MISSING};
 use ferine::data::tree::{Node, Tip, Tree, TreeBuilder};
