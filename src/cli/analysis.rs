@@ -40,7 +40,7 @@ pub fn open(path: &Path) -> Result<Source, Failure> {
     Ok(Source::from_xml_bytes(path.display().to_string(), read_file(path)?))
 }
 
-fn show(source: &Source, problems: &[Problem]) {
+pub fn show(source: &Source, problems: &[Problem]) {
     let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     tell(input::render(source, problems, coloured));
 }
@@ -56,7 +56,7 @@ fn read(source: &Source, options: &ReadOptions) -> Result<(Analysis, HashMap<Ter
 }
 
 /// Shows where the terms stand that prevent a start.
-fn no_start(source: &Source, spans: &HashMap<TermId, Span>, error: &StartError) -> Failure {
+pub fn no_start(source: &Source, spans: &HashMap<TermId, Span>, error: &StartError) -> Failure {
     if let StartError::Terms { terms, .. } = error {
         let spans = terms.iter().filter_map(|term| spans.get(term));
         let problems: Vec<_> = spans.map(|span| Problem::error(span.clone(), "no start satisfies this")).collect();

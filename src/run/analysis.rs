@@ -84,7 +84,7 @@ impl StateFile {
 
 impl Analysis {
     /// Where the first state comes from.
-    pub(super) fn start(&self) -> crate::sampler::Start {
+    pub fn start(&self) -> crate::sampler::Start {
         if self.is_loaded {
             crate::sampler::Start::Loaded
         } else if self.starting_trees.iter().all(|(_, recipe)| recipe.is_given()) {

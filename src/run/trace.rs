@@ -63,7 +63,7 @@ pub(super) fn one_cell(text: &str) -> String {
 
 impl Trace {
     /// Appends the comments and the labels.
-    pub(super) fn push_header(&self, out: &mut String, comments: &[String]) {
+    pub fn push_header(&self, out: &mut String, comments: &[String]) {
         for comment in comments.iter().chain(&self.title) {
             append(out, format_args!("# {}\n", one_cell(comment)));
         }
@@ -75,7 +75,7 @@ impl Trace {
     }
 
     /// Appends a row, without its line break.
-    pub(super) fn push_cells(&self, out: &mut String, state: u64, model: &Model) {
+    pub fn push_cells(&self, out: &mut String, state: u64, model: &Model) {
         append(out, format_args!("{state}"));
         for columns in &self.columns {
             columns.quantity.for_each(model, |value| {

@@ -1,11 +1,11 @@
 //! Regression of each tip's distance from the root on its date (Rambaut et al. 2016, Virus Evolution 2:vew007).
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::data::patterns::Patterns;
 
 /// The line through the tips, for the root that fits it best.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Regression {
     /// Substitutions per site and unit of time.
     pub slope: f64,
@@ -18,7 +18,7 @@ pub struct Regression {
 }
 
 /// One point of the regression.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tip {
     /// The taxon's name.
     pub name: String,
