@@ -3,9 +3,11 @@
 use std::{
     collections::HashSet,
     fs::{self, File, OpenOptions},
-    io::{self, ErrorKind, Seek, SeekFrom, Write},
+    io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
+
+use atomic_write_file::AtomicWriteFile;
 
 use super::Error;
 
@@ -16,6 +18,17 @@ pub struct Destination {
     pub path: PathBuf,
     /// Whether it may replace an existing file.
     pub overwrite: bool,
+}
+
+impl Destination {
+    /// Writes the whole file, or leaves what was there.
+    pub fn write(&self, content: impl FnOnce(&mut BufWriter<AtomicWriteFile>) -> io::Result<()>) -> Result<(), Error> {
+        let written = AtomicWriteFile::open(&self.path).map(BufWriter::new).and_then(|mut out| {
+            content(&mut out)?;
+            out.into_inner()?.commit()
+        });
+        written.map_err(|source| Error::writing(&self.path, source))
+    }
 }
 
 /// Shows that every destination can be written, without leaving a file behind or changing one.

@@ -6,10 +6,9 @@ mod trees;
 
 use std::{
     ffi::OsString,
-    io::{self, BufWriter, Write},
+    io::{self, Write},
 };
 
-use atomic_write_file::AtomicWriteFile;
 use rand::SeedableRng;
 use serde_json::json;
 
@@ -18,15 +17,13 @@ use self::{options::Scenario, trees::Drawn};
 use super::Failure;
 use crate::{
     data::{alignment::Alignment, newick},
-    run::{self, Destination, check_destinations},
+    run::{Destination, check_destinations},
     sampler::Rng,
     simulate::{Rates, Sites},
 };
 
 /// The most letters in an alignment, each of which takes a byte of memory.
 const MAX_LETTERS: u64 = 2_000_000_000;
-
-type Writer = BufWriter<AtomicWriteFile>;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let files = [".fasta", ".dates.tsv", ".nwk", ".substitutions.nwk", ".json"].map(|ending| Destination {
@@ -62,14 +59,14 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     });
 
     let [fasta, table, time_tree, substitution_tree, json] = &files;
-    write(fasta, |out| write_fasta(out, &alignment))?;
-    write(table, |out| {
+    fasta.write(|out| write_fasta(out, &alignment))?;
+    table.write(|out| {
         writeln!(out, "name\tdate")?;
         tree.taxa().iter().zip(&dates).try_for_each(|(name, date)| writeln!(out, "{name}\t{date}"))
     })?;
-    write(time_tree, |out| newick::write(out, &tree, |node| tree.duration(node)))?;
-    write(substitution_tree, |out| newick::write(out, &tree, |node| lengths[node]))?;
-    write(json, |out| writeln!(out, "{truth:#}"))?;
+    time_tree.write(|out| newick::write(out, &tree, |node| tree.duration(node)))?;
+    substitution_tree.write(|out| newick::write(out, &tree, |node| lengths[node]))?;
+    json.write(|out| writeln!(out, "{truth:#}"))?;
     let mut out = io::stdout().lock();
     writeln!(out, "Simulated {tips} tips and {} sites, of which {variable} vary, with seed {seed}.", sites.count)?;
     Ok(writeln!(out, "Wrote {}.", files.map(|file| file.path.display().to_string()).join(", "))?)
@@ -109,13 +106,4 @@ fn write_fasta(out: &mut impl Write, alignment: &Alignment) -> io::Result<()> {
             row.iter().map(|&states| char::from(b"ACGT"[states.ilog2() as usize])).collect::<String>()
         )
     })
-}
-
-/// Writes a whole file, or leaves what was there.
-fn write(file: &Destination, content: impl FnOnce(&mut Writer) -> io::Result<()>) -> Result<(), run::Error> {
-    let written = AtomicWriteFile::open(&file.path).map(BufWriter::new).and_then(|mut out| {
-        content(&mut out)?;
-        out.into_inner()?.commit()
-    });
-    written.map_err(|source| run::Error::Write { path: file.path.clone(), source })
 }
