@@ -1,17 +1,129 @@
 //! Nested sampling in the place of a file's chain.
 
-use super::Failure;
-use crate::{run::Analysis, sampler::Rng};
+use std::{
+    io::{self, Write},
+    time::Instant,
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rand::SeedableRng;
+
+use super::{Failure, options::RunOptions, tell};
+use crate::{
+    evidence::{
+        mass::{Improper, Variable, improper_priors},
+        nested::{self, Outcome, RUNS, Settings},
+    },
+    run::{Analysis, Destination, NestedOutput},
+    sampler::{Chain, Rng, UnknownSpace},
+};
+
+/// Above this correlation between new points and their starts, the stated deviation is too small.
+const POOR_MIXING: f64 = 0.6;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "nested")]
 pub struct Options {
     /// Estimate the marginal likelihood by nested sampling, instead of running the chain
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["chain_length", "save_at", "save_every", "save_state", "save_stem"])]
     pub nested_sampling: bool,
+    /// The live points of nested sampling; four times as many halve its error [default: 100]
+    #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(16..=20_000))]
+    pub live_points: Option<u32>,
+    /// The cycles of moves behind each new live point [default: as many as it needs]
+    #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(1..))]
+    pub cycles: Option<u32>,
 }
 
 /// Runs from the analysis's valid start. `comments` head each trace.
-pub fn run(_: Analysis, _: &super::options::RunOptions, _: Rng, _comments: &[String]) -> Result<(), Failure> {
-    Err(Failure::Message("nested sampling is not implemented".into()))
+pub fn run(analysis: Analysis, options: &RunOptions, mut rng: Rng, comments: &[String]) -> Result<(), Failure> {
+    check_priors(&analysis, options.allow_improper)?;
+    let settings = Settings {
+        live_points: options.nested.live_points.map_or(Settings::default().live_points, |count| count as usize),
+        cycles: options.nested.cycles,
+        allow_improper: options.allow_improper,
+    };
+    let mut chain = Chain::new(analysis.model.clone(), analysis.operators.clone(), Rng::from_rng(&mut rng));
+    if !analysis.as_written {
+        chain = chain.with_own_moves(analysis.start());
+    }
+    let path = format!("{}ferine.ns.json", options.prefix.as_deref().unwrap_or_default()).into();
+    let output = NestedOutput::check(analysis, Destination { path, overwrite: options.overwrite })?;
+
+    let style = ProgressStyle::with_template("{elapsed}  {pos} points  {msg}").expect("the template is valid");
+    let (bar, started) =
+        (ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear), Instant::now());
+    let progress = |floor: f64, peak: f64| {
+        bar.inc(1);
+        bar.set_message(format!("log likelihood {:.1} of about {peak:.1}", floor.max(-1e15)));
+    };
+    let outcome = nested::sample(chain, settings, &mut rng, &progress);
+    drop(bar);
+    let outcome = outcome.map_err(|error| Failure::Message(error.to_string()))?;
+    // Each of the two is worth having if the other fails.
+    let (shown, results) = (show(&outcome), output.results().display().to_string());
+    output.write(&outcome, comments)?;
+    tell(format_args!("Wrote {results} and the logs after {:.2} seconds.\n", started.elapsed().as_secs_f64()));
+    Ok(shown?)
+}
+
+fn check_priors(analysis: &Analysis, allow_improper: bool) -> Result<(), Failure> {
+    let (model, names) = (&analysis.model, &analysis.names);
+    let describe = |fault: &Improper| {
+        let id = match fault.variable {
+            Variable::Number(slot) => names.parameters.iter().find(|pair| pair.1.contains(&slot)).map(|pair| &pair.0),
+            Variable::Tree(tree) => names.trees.iter().find(|pair| pair.1 == tree).map(|pair| &pair.0),
+        };
+        let id = id.map_or("a parameter", String::as_str);
+        format!("\n  {}; use {}:\n    {}", fault.cause(model, id), fault.remedy, fault.xml(id))
+    };
+    // Nested sampling needs no measure on the space, so an operator whose reach is unknown hides only its own part.
+    let (mut operators, terms) = (analysis.operators.clone(), model.target().collect::<Vec<_>>());
+    let faults = loop {
+        match improper_priors(model, &operators, &terms) {
+            Ok(faults) => break faults,
+            Err(UnknownSpace(name)) => {
+                tell(format_args!("warning: the priors of what only `{name}` moves are taken to be proper\n"));
+                operators.retain(|operator| operator.name != name);
+            }
+        }
+    };
+    let mut faults: Vec<_> = faults.iter().map(describe).collect();
+    faults.dedup();
+    let message = format!("the marginal likelihood is undefined:{}", faults.concat());
+    match (faults.is_empty(), allow_improper) {
+        (true, _) => {}
+        (false, true) => tell(format_args!("warning: {message}\n")),
+        (false, false) => return Err(Failure::Message(format!("{message}\n--allow-improper runs it all the same"))),
+    }
+    Ok(())
+}
+
+fn show(outcome: &Outcome) -> io::Result<()> {
+    let Outcome { log_evidence, information, live_points, replacements, correlation, ess, confinement, .. } = outcome;
+    for (name, range) in confinement.names.iter().zip(&confinement.ranges) {
+        let (lower, upper) = (range.lower, range.upper);
+        tell(format_args!(
+            "note: `{name}` is very wide; it was sampled from {lower:.3e} to {upper:.3e}, which the result allows for\n"
+        ));
+    }
+    if outcome.runs_disagree {
+        tell(
+            "warning: the runs disagree, so the error was widened, and may still be too small; use more --live-points\n",
+        );
+    }
+    if *correlation > POOR_MIXING {
+        tell(format_args!(
+            "warning: new points keep a correlation of {correlation:.2} with their starts; use more --cycles\n"
+        ));
+    }
+    let runs: Vec<_> = outcome.runs.iter().map(|run| format!("{:.2}", run.value)).collect();
+    let cycles = outcome.cycles as f64 / (*replacements).max(1) as f64;
+    let mut out = io::stdout().lock();
+    writeln!(out, "log marginal likelihood (using nested sampling) = {:.4}", log_evidence.value)?;
+    writeln!(out, "standard deviation = {:.4}", log_evidence.error)?;
+    writeln!(out, "information H = {information:.2}")?;
+    writeln!(out, "{live_points} live points in {RUNS} runs, which gave {}", runs.join(", "))?;
+    writeln!(out, "{replacements} new points of {cycles:.1} cycles each")?;
+    writeln!(out, "{} posterior samples, with an ESS of {ess:.0}", outcome.samples.len())
 }

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod execute;
+mod nested;
 mod number;
 mod operator_report;
 mod output;
@@ -16,6 +17,7 @@ use std::{
 
 pub use analysis::{Analysis, Checkpoints, Names, StateFile};
 pub use execute::{Console, Run};
+pub use nested::NestedOutput;
 pub use number::NumberFormat;
 pub use output::{Destination, check_destinations};
 pub use trace::{Columns, Quantity, Trace};

@@ -1,1 +1,47 @@
-//! nested
+//! `--nested-sampling`.
+
+use serde_json::Value;
+
+use crate::support::{BASE, Folder, assert_close};
+
+const RUN: &str = "in.xml --nested-sampling -seed 1 -overwrite";
+
+fn results(folder: &Folder) -> Value {
+    serde_json::from_str(&folder.read("out.ns.json")).unwrap()
+}
+
+#[test]
+fn the_logs_hold_the_posterior_whatever_the_threads() {
+    let folder = Folder::with(BASE);
+    let stdout = folder.succeed(&format!("{RUN} -threads 1")).stdout;
+    let (results, rows, trees) = (results(&folder), folder.rows("out.log"), folder.read("out.trees"));
+    let value = results["log_marginal_likelihood"]["value"].as_f64().unwrap();
+    assert!(stdout.contains(&format!("(using nested sampling) = {value:.4}\n")), "{stdout}");
+    let states = folder.column("state");
+    assert!(states.iter().zip(0..).all(|(&state, row)| state == f64::from(100 * row)));
+    assert_eq!((trees.matches("tree STATE_").count(), &results["samples"]), (states.len(), &Value::from(states.len())));
+    assert!(trees.ends_with("End;\n"));
+    assert_close(folder.column("joint")[0], folder.column("prior")[0] + folder.column("likelihood")[0]);
+    let nested = ["kappa", "root", "likelihood"].map(|label| (label, folder.column(label)));
+
+    folder.succeed(&format!("{RUN} -threads 3"));
+    assert_eq!((folder.rows("out.log"), folder.read("out.trees")), (rows, trees));
+
+    folder.succeed("in.xml -seed 1 -overwrite --chain-length 300000");
+    for (label, samples) in nested {
+        let moments = ferine::summary::ess::mean_and_deviation;
+        let (expected, deviation) = moments(&folder.column(label));
+        let error = deviation / results["ess"].as_f64().unwrap().sqrt();
+        assert!((moments(&samples).0 - expected).abs() < 4.5 * error, "{label}");
+    }
+}
+
+#[test]
+fn nothing_is_overwritten_and_no_flag_is_ignored() {
+    let folder = Folder::with(BASE);
+    folder.write("out.ns.json", "mine");
+    assert!(folder.refuse("in.xml --nested-sampling").contains("out.ns.json exists already"));
+    for flags in ["--live-points 50", "--nested-sampling --live-points 1", "--nested-sampling --chain-length 5"] {
+        assert_eq!(folder.run(&format!("in.xml {flags}")).code, Some(2), "{flags}");
+    }
+}

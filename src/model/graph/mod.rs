@@ -200,6 +200,11 @@ impl Model {
         (0..self.terms.len()).filter(|&term| self.powers[term].is_some()).map(TermId)
     }
 
+    /// The terms of the posterior, each with its power.
+    pub fn powers(&self) -> impl Iterator<Item = (TermId, f64)> {
+        self.target().zip(self.powers.iter().flatten().copied())
+    }
+
     /// The slots that have a unit of time, each with its power, perhaps repeated.
     pub fn time_powers(&self) -> impl Iterator<Item = (Slot, f64)> {
         self.target().flat_map(|term| self.term(term).time_powers(&self.inputs))

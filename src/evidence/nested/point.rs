@@ -1,0 +1,40 @@
+//! A state with its likelihood, and the numbers by which its mixing is judged.
+
+use crate::model::{Model, Slot, State, TermId};
+
+#[derive(Clone, Debug)]
+pub(super) struct Point {
+    pub state: State,
+    /// It is finite.
+    pub log_likelihood: f64,
+    pub features: Vec<f64>,
+}
+
+/// The likelihood, each tree's height and length, and every number that is not on a branch.
+#[derive(Clone, Debug)]
+pub(super) struct Features {
+    likelihoods: Vec<TermId>,
+    slots: Vec<Slot>,
+}
+
+impl Features {
+    pub fn new(model: &Model, likelihoods: Vec<TermId>) -> Self {
+        let inputs = model.inputs();
+        let on_branch =
+            |slot| inputs.clocks().any(|id| inputs[id].branch_values().is_some_and(|all| all.node(slot).is_some()));
+        Self { likelihoods, slots: model.state().slots().filter(|&slot| !on_branch(slot)).collect() }
+    }
+
+    /// The features of a settled model, of which the first is the log likelihood.
+    pub fn of(&self, model: &Model) -> Vec<f64> {
+        let state = model.state();
+        let trees = state.trees().flat_map(|id| [state[id].height(state[id].root()), state[id].length()]);
+        let log_likelihood = model.log_density(&self.likelihoods).max(f64::MIN);
+        [log_likelihood].into_iter().chain(trees).chain(self.slots.iter().map(|&slot| state[slot])).collect()
+    }
+
+    pub fn point(&self, model: &Model) -> Point {
+        let features = self.of(model);
+        Point { state: model.state().clone(), log_likelihood: features[0], features }
+    }
+}
