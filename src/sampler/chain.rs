@@ -83,11 +83,14 @@ impl Chain {
         result
     }
 
-    /// Lets the moves adapt anew, after an edit that changed the target much.
+    /// Lets the moves adapt and count anew, after an edit that changed the target much.
     ///
     /// `sharpness` is about the power of the likelihood that would make the target as narrow as it is, from 0 to 1.
     pub fn retune(&mut self, sharpness: f64) {
-        self.operators.iter_mut().filter_map(|operator| operator.tuning.as_mut()).for_each(Tuning::reopen);
+        for operator in &mut self.operators {
+            operator.tally = Tally::default();
+            operator.tuning.iter_mut().for_each(Tuning::reopen);
+        }
         if let Sampler::Scheduled(schedule, covered) = &mut self.sampler {
             schedule.retune(sharpness);
             *covered = 0;
@@ -118,9 +121,11 @@ impl Chain {
         });
         match &self.sampler {
             Sampler::AsWritten(_) => operators.collect(),
-            Sampler::Scheduled(schedule, _) => {
-                schedule.reports().into_iter().chain(operators.filter(|report| report.tally.count() > 0)).collect()
-            }
+            Sampler::Scheduled(schedule, _) => schedule
+                .reports(self.model.is_tempered())
+                .into_iter()
+                .chain(operators.filter(|report| report.tally.count() > 0))
+                .collect(),
         }
     }
 

@@ -11,6 +11,7 @@ pub mod start;
 
 pub use chain::{Chain, MoveReport};
 pub use metropolis::{Tally, Tuning};
+pub(crate) use moves::categories::RoundedNormal;
 pub use operators::Operator;
 pub use schedule::{Dimensions, Interval, KeptSum, Start, UnknownSpace};
 pub use space::Space;

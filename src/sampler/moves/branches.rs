@@ -1,12 +1,10 @@
-//! Moves on the rates of a relaxed clock, under a substitution history.
+//! Moves on the rates of a relaxed clock.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
 
+use super::categories::{RoundedNormal, category_at};
 use crate::data::tree::Node;
-use crate::model::{
-    BranchValues, ClockId, LogNormal, Model, RelaxedClock, State, TreeLikelihood, normal_below, normal_score,
-};
+use crate::model::{BranchValues, ClockId, LogNormal, Model, RelaxedClock, State, TreeLikelihood, normal_score};
 use crate::sampler::{Rng, Tally};
 
 /// A branch whose rate would take up less of a change than this is left alone, which is quicker.
@@ -20,37 +18,14 @@ pub(in crate::sampler) struct Rates {
     distribution: LogNormal,
     count: usize,
     /// The number of sites that the clock acts on.
-    sites: f64,
-    changes: Vec<f64>,
+    pub sites: f64,
+    pub changes: Vec<f64>,
+    /// The share of its information that each site gives.
+    pub sharpness: f64,
 }
 
 /// The mean and the standard deviation of the logarithm of rates.
 pub(in crate::sampler) type MuSigma = (f64, f64);
-
-/// A distribution over categories, which rounds a normal distribution over their scores.
-pub(in crate::sampler) struct CategoryProposal {
-    count: f64,
-    mean: f64,
-    deviation: f64,
-}
-
-impl CategoryProposal {
-    pub fn draw(&self, rng: &mut Rng) -> f64 {
-        category_at(self.mean + self.deviation * rng.sample::<f64, _>(StandardNormal), self.count)
-    }
-
-    pub fn log_probability(&self, category: f64) -> f64 {
-        let [low, high] =
-            [category, category + 1.0].map(|edge| (normal_score(edge / self.count) - self.mean) / self.deviation);
-        // The upper tail is read from the lower, where no digits cancel.
-        if low > 0.0 { normal_below(-low) - normal_below(-high) } else { normal_below(high) - normal_below(low) }.ln()
-    }
-}
-
-#[inline]
-fn category_at(score: f64, count: f64) -> f64 {
-    f64::from((normal_below(score) * count) as u32).min(count - 1.0)
-}
 
 impl Rates {
     pub fn new(model: &Model, id: ClockId, clock: &RelaxedClock) -> Self {
@@ -59,15 +34,7 @@ impl Rates {
         let sites = partitions.map(|(patterns, _)| patterns.site_count() as f64).sum();
         let (categories, distribution) = (clock.categories, clock.distribution);
         let changes = vec![0.0; categories.slots().count()];
-        Self { clock: id, categories, distribution, count: clock.category_count(), sites, changes }
-    }
-
-    /// Reads a new history.
-    pub fn count_changes(&mut self, model: &Model) {
-        self.changes.fill(0.0);
-        for likelihood in model.likelihoods().filter(|likelihood| likelihood.clock == self.clock) {
-            self.changes.iter_mut().zip(likelihood.changes()).for_each(|(sum, changes)| *sum += changes);
-        }
+        Self { clock: id, categories, distribution, count: clock.category_count(), sites, changes, sharpness: 1.0 }
     }
 
     pub fn mu_sigma(&self, state: &State) -> MuSigma {
@@ -79,13 +46,10 @@ impl Rates {
     }
 
     /// About the posterior of a branch's category, if the data put the branch near a length.
-    pub fn for_length(&self, length: f64, duration: f64, (mu, sigma): MuSigma) -> CategoryProposal {
+    pub fn for_length(&self, length: f64, duration: f64, shape: MuSigma) -> RoundedNormal {
         // The length is a guess, so it counts for half of the changes that it stands for, and for few at most.
-        let changes = 0.5 * length * self.sites;
-        let precision = sigma * sigma * changes / (1.0 + changes / 100.0);
-        let mean = precision / (1.0 + precision) * ((length / duration).ln() - mu) / sigma;
-        let mean = if mean.is_finite() { mean.clamp(-4.0, 4.0) } else { 0.0 };
-        CategoryProposal { count: self.count as f64, mean, deviation: (1.0 + precision).sqrt().recip() }
+        let changes = 0.5 * length * self.sites * self.sharpness;
+        RoundedNormal::for_rate(self.count, shape, (length / duration).ln(), changes / (1.0 + changes / 100.0))
     }
 
     /// How much of a change in a branch's length its rate takes back: the data's share of the rate's precision.

@@ -2,6 +2,7 @@
 
 pub(super) mod axis;
 pub(super) mod branches;
+pub(super) mod categories;
 pub(super) mod directions;
 pub(super) mod nodes;
 pub(super) mod polytomy;

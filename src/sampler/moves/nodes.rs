@@ -1,4 +1,4 @@
-//! Moves on single node heights, under a substitution history.
+//! Moves on single node heights.
 
 use super::branches::{MuSigma, Rates};
 use super::{BACTRIAN_TARGET, bactrian};
@@ -29,14 +29,6 @@ impl Heights {
             root_tally: Tally::default(),
             root_tuning: Tuning::new(0.5, Some(BACTRIAN_TARGET)),
             clocks: clocks.map(|index| (index, MuSigma::default())).collect(),
-        }
-    }
-
-    /// Reads a new history.
-    pub fn count_changes(&mut self, model: &Model) {
-        self.changes.fill(0.0);
-        for likelihood in model.likelihoods().filter(|likelihood| likelihood.tree == self.tree) {
-            self.changes.iter_mut().zip(likelihood.changes()).for_each(|(sum, changes)| *sum += changes);
         }
     }
 

@@ -27,6 +27,8 @@ pub(super) struct Guide {
     pub pace: f64,
     /// The variance of the logarithm of the branches' rates.
     pub rate_variance: f64,
+    /// The power of the likelihood.
+    pub power: f64,
     /// For each number of changes, the log probability that a branch of the best length has those very changes.
     penalties: Vec<f64>,
     log_factorials: Vec<f64>,
@@ -46,6 +48,7 @@ impl Guide {
         Self {
             pace: 0.0,
             rate_variance: 0.0,
+            power: 1.0,
             penalties: counts
                 .clone()
                 .map(|count| count as f64)
@@ -63,7 +66,7 @@ impl Guide {
     /// How far some changes decide a duration, when the rate is uncertain too.
     #[inline]
     fn firmness(&self, changes: f64) -> f64 {
-        1.0 / (1.0 + changes * (self.rate_variance + LEAST_VARIANCE))
+        self.power / (1.0 + self.power * changes * (self.rate_variance + LEAST_VARIANCE))
     }
 
     /// The log weight of a site, whatever the height.
@@ -71,7 +74,7 @@ impl Guide {
     pub fn log_weight_of_changes(&self, site: &Site) -> f64 {
         let (above, below) = (site.changes.above as usize, site.changes.below as usize);
         let split = self.log_factorials[above] + self.log_factorials[below] - self.log_factorials[above + below + 1];
-        self.penalties[site.changes.own as usize] + split
+        self.power * (self.penalties[site.changes.own as usize] + split)
     }
 
     /// The log weight of the heights at a site: their range, and how well the likeliest suits the changes.

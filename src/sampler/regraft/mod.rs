@@ -13,7 +13,8 @@ use rand_distr::Exp1;
 use self::guide::Guide;
 use self::promise::Promise;
 use self::refit::Refit;
-use self::survey::{Site, Survey};
+use self::survey::Site;
+pub(super) use self::survey::Survey;
 use super::moves::branches::Rates;
 use super::operators::tree::attach;
 use super::{Rng, Tally};
@@ -65,6 +66,7 @@ pub(super) struct Regrafts {
     allowance: f64,
     /// The share of the turns that keep the height.
     level_share: f64,
+    within_polytomy: f64,
     weights: Vec<f64>,
     /// The nodes that are still to have their turn, in random order.
     queue: Vec<Node>,
@@ -76,22 +78,18 @@ pub(super) struct Regrafts {
 
 impl Regrafts {
     pub fn new(model: &Model, id: TreeId) -> Self {
-        let likelihoods = model.likelihoods().filter(|likelihood| likelihood.tree == id);
-        let partitions: Vec<_> =
-            likelihoods.flat_map(|likelihood| likelihood.partitions().map(|pair| pair.0)).collect();
-        let tree = &model.state()[id];
-        let survey = Survey::new(&partitions, tree);
-        let sites = partitions.iter().map(|patterns| patterns.site_count() as f64).sum();
+        let (tree, survey) = (&model.state()[id], Survey::of(model, id));
         let changes_per_tip = survey.variable_sites() as f64 / tree.tip_count() as f64;
         Self {
             tree: id,
             tally: Tally::default(),
-            guide: Guide::new(sites, survey.variable_sites()),
+            guide: Guide::new(survey.site_count, survey.variable_sites()),
             promise: Promise::default(),
             refit: Refit::default(),
             allowance: 1.0 + 1.5 * changes_per_tip.sqrt(),
             level_share: (changes_per_tip / (changes_per_tip + 30.0)).min(0.7),
             survey,
+            within_polytomy: WITHIN_POLYTOMY,
             weights: Vec::new(),
             queue: Vec::new(),
             weighed: 0,
@@ -122,11 +120,17 @@ impl Regrafts {
         (unevenness * unevenness).clamp(1.0, 4.0)
     }
 
+    /// Trusts the guide only as far as a likelihood to this power would, and forgets which regrafts have failed.
+    pub fn retune(&mut self, sharpness: f64) {
+        (self.guide.power, self.promise, self.tally) = (sharpness, Promise::default(), Tally::default());
+    }
+
     /// Follows whatever other moves have done.
     pub fn prepare(&mut self, model: &Model, rates: &[Rates]) {
         let on_tree = rates.iter().filter(|rates| rates.categories.tree == self.tree);
         self.guide.rate_variance = on_tree.map(|rates| rates.mu_sigma(model.state()).1.powi(2)).fold(0.0, f64::max);
         self.survey.reset(&model.state()[self.tree]);
+        self.within_polytomy = if model.is_tempered() { 1.0 } else { WITHIN_POLYTOMY };
         let likelihoods = model.likelihoods().filter(|likelihood| likelihood.tree == self.tree);
         self.guide.pace = likelihoods.map(|likelihood| likelihood.substitutions_per_time(model.inputs())).sum();
     }
@@ -179,6 +183,7 @@ impl Regrafts {
         let tree = &state[self.tree];
         // The bound on the cost is an auxiliary variable: the present cost plus a geometric number.
         let allowance = self.allowance * if matches!(manner, Manner::Free | Manner::Level) { 1.0 } else { 3.0 };
+        let allowance = allowance / self.guide.power.max(1e-3);
         let floor = if manner == Manner::Lifting { f64::NEG_INFINITY } else { tree.height(node) };
         self.survey.list(tree, node, floor, (allowance * rng.sample::<f64, _>(Exp1)) as u32);
         let (chosen, mut hastings) = self.choose(tree, node, manner, rng)?;
@@ -231,7 +236,8 @@ impl Regrafts {
         // Skipping a regraft at random is part of the proposal, so its chances in both directions enter the ratio.
         let [tried, tried_back] = [forward / backward, backward / forward].map(|ratio| (ratio / PROMISING).min(1.0));
         let luck = rng.random::<f64>();
-        if luck >= tried || (luck >= tried * WITHIN_POLYTOMY && self.survey.is_like_present(node, &sites[chosen])) {
+        if luck >= tried || (luck >= tried * self.within_polytomy && self.survey.is_like_present(node, &sites[chosen]))
+        {
             return None;
         }
         Some((chosen, (self.weights[0] / backward * tried_back).ln() - (self.weights[chosen] / forward * tried).ln()))

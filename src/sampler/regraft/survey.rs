@@ -7,10 +7,11 @@ use rand_xoshiro::SplitMix64;
 use crate::data::patterns::Patterns;
 use crate::data::tree::{Node, Tree};
 use crate::likelihood::{Changes, Sets};
+use crate::model::{Model, TreeId};
 
 /// A branch of the tree without the subtree.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Site {
+pub(in crate::sampler) struct Site {
     pub branch: Node,
     /// The height of the branch's upper end, which is infinite above the root.
     pub ceiling: f64,
@@ -23,7 +24,9 @@ pub(super) struct Site {
 ///
 /// Each node has three rows: from below, from above, and from below once the subtree is gone. The last row is full.
 #[derive(Clone, Debug)]
-pub(super) struct Survey {
+pub(in crate::sampler) struct Survey {
+    /// The number of sites, variable or not.
+    pub site_count: f64,
     level: Level,
     sets: Sets,
     nodes: usize,
@@ -41,7 +44,16 @@ impl Survey {
         let nodes = tree.node_count();
         let sets = Sets::new(partitions, tree.tip_count(), 3 * nodes + 1);
         let tips = SplitMix64::seed_from_u64(0).random_iter().take(nodes).collect();
-        Self { level: Level::new(), sets, nodes, tips, sites: Vec::new(), stack: Vec::new(), operations: 0 }
+        let site_count = partitions.iter().map(|patterns| patterns.site_count() as f64).sum();
+        Self { site_count, level: Level::new(), sets, nodes, tips, sites: Vec::new(), stack: Vec::new(), operations: 0 }
+    }
+
+    /// For all the data on one of a model's trees.
+    pub fn of(model: &Model, id: TreeId) -> Self {
+        let likelihoods = model.likelihoods().filter(|likelihood| likelihood.tree == id);
+        let partitions: Vec<_> =
+            likelihoods.flat_map(|likelihood| likelihood.partitions().map(|pair| pair.0)).collect();
+        Self::new(&partitions, &model.state()[id])
     }
 
     pub fn variable_sites(&self) -> usize {
@@ -87,6 +99,21 @@ impl Survey {
             }
         });
         self.operations += self.stack.len() as u64;
+    }
+
+    /// Shows each branch with the changes that parsimony must put on it. They depend on the topology alone.
+    pub fn count_changes(&mut self, tree: &Tree, mut visit: impl FnMut(Node, u32)) {
+        self.reset(tree);
+        let nodes = self.nodes;
+        dispatch!(self.level, _simd => {
+            for &node in self.stack.iter().rev() {
+                if let Some((parent, side)) = tree.parent_and_sibling(node) {
+                    let above = if parent == tree.root() { 3 * nodes } else { nodes + parent };
+                    self.sets.join(nodes + node, [above, side]);
+                    visit(node, self.sets.changes(node, [above, side]).own);
+                }
+            }
+        });
     }
 
     /// Whether the joint would have the same sequence at a site as at the present one.

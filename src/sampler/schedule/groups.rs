@@ -101,9 +101,18 @@ impl Groups {
         groups
     }
 
-    pub fn all_sets(&mut self) -> impl Iterator<Item = &mut Directions> {
+    fn all(&mut self) -> [&mut Group; 5] {
         [&mut self.times, &mut self.substitution, &mut self.categories, &mut self.marginal, &mut self.roots]
-            .into_iter()
-            .flat_map(|group| &mut group.sets)
+    }
+
+    pub fn all_sets(&mut self) -> impl Iterator<Item = &mut Directions> {
+        self.all().into_iter().flat_map(|group| &mut group.sets)
+    }
+
+    /// Lets every step size adapt anew, and clears the tallies.
+    pub fn reopen(&mut self) {
+        self.all().into_iter().for_each(|group| group.tally = Tally::default());
+        self.all_sets().flat_map(|set| &mut set.shifts).for_each(|shift| shift.tuning.reopen());
+        self.ridge.iter_mut().for_each(|ridge| ridge.tuning.reopen());
     }
 }

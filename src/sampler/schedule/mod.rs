@@ -4,6 +4,7 @@ mod budget;
 mod coverage;
 mod dimensions;
 mod groups;
+mod tempered;
 mod warm_up;
 
 use self::budget::Budget;
@@ -16,9 +17,9 @@ use super::moves::branches::Rates;
 use super::moves::nodes::Heights;
 use super::moves::polytomy::Polytomies;
 use super::operators::Mixture;
-use super::regraft::Regrafts;
+use super::regraft::{Regrafts, Survey};
 use super::{MoveReport, Operator, Rng, Tally};
-use crate::model::{Clock, Model, TreeId};
+use crate::model::{Clock, Model, TreeId, TreeLikelihood};
 
 /// The counted cost of a proposal apart from pruning, in about nanoseconds.
 const PROPOSAL_WORK: u64 = 200;
@@ -42,6 +43,8 @@ pub(super) struct Schedule {
     rates_tally: Tally,
     heights: Vec<(Heights, Option<Polytomies>)>,
     regrafts: Vec<Regrafts>,
+    /// For tempered targets, each tree's parsimony.
+    parsimony: Vec<(TreeId, Survey)>,
     /// The operators whose reach the moves above may lack. They run as often as the file asks.
     kept: Mixture,
     /// The others, which run now and then. They need no history, so they help where one holds the state too tightly.
@@ -53,6 +56,8 @@ pub(super) struct Schedule {
     /// Since the last lesson: the cycles, those without a history, and the work of drawing and dropping histories.
     window: (u64, u64, u64),
     nodes: u64,
+    /// About the power of the likelihood that would make the target as narrow as it is.
+    sharpness: f64,
     scratch: Scratch,
 }
 
@@ -105,6 +110,7 @@ impl Schedule {
             heights: heights.collect(),
             rates,
             rates_tally: Tally::default(),
+            parsimony: Vec::new(),
             regrafts: regrafts.filter(Regrafts::have_guidance).collect(),
             kept,
             covered: Mixture::new(operators, |operator| coverage.covers(&operator.kind)),
@@ -112,6 +118,7 @@ impl Schedule {
             cycles: 0,
             window: (0, 0, 0),
             nodes,
+            sharpness: 1.0,
             scratch: Scratch::default(),
         }
     }
@@ -121,10 +128,16 @@ impl Schedule {
         if let Some(start) = self.start.take() {
             self.warm_up(start, model, rng);
         }
-        let (sweeps, before) = (self.budgets.sweeps.take(), model.work());
-        let drawn = self.under_history(model, sweeps, rng);
-        self.budgets.sweeps.record(sweeps, sweeps * self.sweep_work());
-        self.window = (self.window.0 + 1, self.window.1 + u64::from(!drawn), self.window.2 + model.work() - before);
+        let (tempered, before) = (model.is_tempered(), model.work());
+        if tempered {
+            self.sweep_by_pruning(model, rng);
+            self.window.2 += self.sweep_work();
+        } else {
+            let sweeps = self.budgets.sweeps.take();
+            self.window.1 += u64::from(!self.under_history(model, sweeps, rng));
+            self.budgets.sweeps.record(sweeps, sweeps * self.sweep_work());
+        }
+        self.window = (self.window.0 + 1, self.window.1, self.window.2 + model.work() - before);
 
         let turns = self.budgets.regrafts.take();
         for regrafts in &mut self.regrafts {
@@ -148,13 +161,8 @@ impl Schedule {
         self.groups.all_sets().for_each(|set| set.observe(model.state()));
         self.cycles += 1;
         if self.cycles.is_power_of_two() {
-            self.learn();
+            if tempered { self.learn_tempered() } else { self.learn() }
         }
-    }
-
-    /// Starts the lessons over.
-    pub fn retune(&mut self, _sharpness: f64) {
-        (self.cycles, self.window) = (0, (0, 0, 0));
     }
 
     /// Draws a history, makes the cheap moves, and drops it. Without a history, the state stays as it is.
@@ -188,9 +196,17 @@ impl Schedule {
     }
 
     fn read_histories(&mut self, model: &Model) {
-        self.rates.iter_mut().for_each(|rates| rates.count_changes(model));
+        let count = |changes: &mut [f64], wanted: &dyn Fn(&TreeLikelihood) -> bool| {
+            changes.fill(0.0);
+            for likelihood in model.likelihoods().filter(|likelihood| wanted(likelihood)) {
+                changes.iter_mut().zip(likelihood.changes()).for_each(|(sum, changes)| *sum += changes);
+            }
+        };
+        self.rates
+            .iter_mut()
+            .for_each(|rates| count(&mut rates.changes, &|likelihood| likelihood.clock == rates.clock));
         for (heights, polytomies) in &mut self.heights {
-            heights.count_changes(model);
+            count(&mut heights.changes, &|likelihood| likelihood.tree == heights.tree);
             polytomies.iter_mut().for_each(|polytomies| polytomies.find(model, heights.tree, &heights.changes));
         }
     }
@@ -224,8 +240,12 @@ impl Schedule {
     }
 
     /// What each kind of move has done.
-    pub fn reports(&self) -> Vec<MoveReport> {
-        let report = |name: &str, tuning, tally| MoveReport { name: name.into(), tuning, tally };
+    pub fn reports(&self, tempered: bool) -> Vec<MoveReport> {
+        let report = |name: &str, tuning, tally| MoveReport {
+            name: if tempered { name.replace("history", "pruning") } else { name.into() },
+            tuning,
+            tally,
+        };
         let mut reports = vec![report("history: draw", None, self.draw_tally)];
         for (heights, polytomies) in &self.heights {
             reports.push(report("history: node heights", None, heights.inner_tally));

@@ -273,6 +273,21 @@ fn all_moves_under_one_history() {
 }
 
 #[test]
+fn the_moves_for_tempered_targets() {
+    for (scenario, sharpness) in [(DENSE, 1.0), (Scenario { rate: 0.3, ..DENSE }, 0.3), (SPARSE, 0.01)] {
+        assert_preserves(scenario, "sizes of clades", |schedule, model, rng| {
+            // A floor that rules nothing out leaves the posterior as the target.
+            model.set_floor(Some(f64::NEG_INFINITY));
+            schedule.retune(sharpness);
+            for _ in 0..2 {
+                schedule.sweep_by_pruning(model, rng);
+                schedule.regrafts.iter_mut().for_each(|regrafts| regrafts.run(model, &schedule.rates, 20, rng));
+            }
+        });
+    }
+}
+
+#[test]
 fn values_under_a_history_do_not_depend_on_the_way_there() {
     let rng = &mut rng(0);
     for (tips, rate) in [(2, 0.2), (3, 0.02), (12, 0.02), (12, 0.3)] {

@@ -1,0 +1,209 @@
+//! Chains at powers between the working distribution and the posterior, placed and run to reach an error.
+
+use rand::SeedableRng;
+
+use super::bridge::{Bridge, median};
+use super::{add_working_distribution, pilot};
+use crate::evidence::mass::log_mass;
+use crate::evidence::{Estimate, parallel};
+use crate::model::{Model, State, Term, TermId};
+use crate::sampler::{Chain, Dimensions, Operator, Rng, Start, UnknownSpace};
+
+/// Neighbours get a rung between them if their symmetric divergence is above this.
+const WIDEST: f64 = 6.0;
+
+const MOST_RUNGS: usize = 400;
+
+/// A new rung runs this many cycles, and none runs more than the second number.
+const FIRST_CYCLES: usize = 240;
+const MOST_CYCLES: usize = 200_000;
+
+/// The first of this many parts of a rung's samples is its burn-in.
+const BURN_IN_PARTS: usize = 6;
+
+/// A chain on the posterior to a power, times the working distribution to the rest.
+#[derive(Clone, Debug)]
+struct Rung {
+    power: f64,
+    state: State,
+    /// After each cycle, the log ratio of the posterior's density to the working distribution's.
+    deltas: Vec<f64>,
+    /// The number of cycles that it should have run.
+    goal: usize,
+    work: u64,
+}
+
+impl Rung {
+    fn new(power: f64, state: &State) -> Self {
+        Self { power, state: state.clone(), deltas: Vec::new(), goal: FIRST_CYCLES, work: 0 }
+    }
+
+    fn kept(&self) -> &[f64] {
+        &self.deltas[self.deltas.len() / BURN_IN_PARTS..]
+    }
+}
+
+/// The two ends of the path.
+#[derive(Clone, Debug)]
+struct Ends {
+    posterior: Vec<TermId>,
+    working: Vec<TermId>,
+}
+
+impl Ends {
+    /// Each end keeps its whole support. The likelihoods stay in the target, since the moves read them.
+    fn aim(&self, model: &mut Model, power: f64) {
+        let is_needed = |&&term: &&TermId| power > 0.0 || matches!(model.term(term), Term::TreeLikelihood(_));
+        let posterior: Vec<_> = self.posterior.iter().filter(is_needed).map(|&term| (term, power)).collect();
+        let working = self.working.iter().filter(|_| power < 1.0).map(|&term| (term, 1.0 - power));
+        model.set_powers(posterior.into_iter().chain(working));
+    }
+
+    /// Runs a rung to its goal.
+    fn run(&self, mut chain: Chain, rung: &mut Rung) {
+        chain.edit(|model| {
+            model.state_mut().clone_from(&rung.state);
+            self.aim(model, rung.power);
+        });
+        let (before, state) = (chain.model().work(), chain.model().state());
+        let overhead = 500 * state.trees().map(|tree| state[tree].node_count() as u64).sum::<u64>();
+        while rung.deltas.len() < rung.goal {
+            chain.cycle();
+            // A density that is not a number rules a state out, as a zero does.
+            let [posterior, working] =
+                [&self.posterior, &self.working].map(|terms| chain.model().log_density(terms).max(f64::NEG_INFINITY));
+            rung.deltas.push(posterior - working);
+            rung.work += overhead;
+        }
+        rung.work += chain.model().work() - before;
+        rung.state.clone_from(chain.model().state());
+    }
+}
+
+/// A marginal likelihood that can be made more precise.
+#[derive(Clone, Debug)]
+pub struct Estimator {
+    ends: Ends,
+    /// Chains whose moves are tuned for the posterior and for the other rungs. Each rung runs a copy.
+    chains: [Chain; 2],
+    rungs: Vec<Rung>,
+    posterior: Vec<State>,
+    log_prior_mass: Estimate,
+}
+
+impl Estimator {
+    /// Warms up, samples the posterior, fits the working distribution, lays out the path and makes a first round.
+    pub fn new(model: Model, operators: Vec<Operator>, start: Start, mut rng: Rng) -> Result<Self, UnknownSpace> {
+        let dimensions = Dimensions::new(&model, &operators)?;
+        let target: Vec<_> = model.target().collect();
+        let log_prior_mass = log_mass(&model, &operators, &target, &[], &mut Rng::from_rng(&mut rng))?;
+        let mut chain = Chain::new(model, operators, rng).with_own_moves(start);
+        let posterior = pilot::sample(&mut chain, &dimensions);
+        let ends = Ends {
+            posterior: target,
+            working: chain.edit(|model| add_working_distribution(model, &dimensions, &posterior)),
+        };
+
+        let mut tempered = chain.fork();
+        let is_covered = |state: &&State| {
+            tempered.edit(|model| model.state_mut().clone_from(state));
+            tempered.model().log_density(&ends.working).is_finite()
+        };
+        let inside = posterior.iter().rev().find(is_covered).unwrap_or(&posterior[0]);
+        let mut rungs = vec![Rung::new(0.0, inside), Rung::new(1.0, chain.model().state())];
+        tempered.edit(|model| ends.aim(model, 0.5));
+        tempered.retune(1.0);
+        (0..128).for_each(|_| tempered.cycle());
+        rungs.insert(1, Rung::new(0.5, tempered.model().state()));
+        let mut estimator = Self { ends, chains: [chain, tempered], rungs, posterior, log_prior_mass };
+        estimator.round();
+        Ok(estimator)
+    }
+
+    /// Runs every rung to its goal, and adds rungs until all neighbours are close.
+    fn round(&mut self) {
+        loop {
+            let (ends, chains) = (&self.ends, &mut self.chains);
+            let due = self.rungs.iter_mut().filter(|rung| rung.deltas.len() < rung.goal);
+            let jobs = due.map(|rung| (chains[usize::from(rung.power < 1.0)].fork(), rung));
+            parallel::map(jobs, |(chain, rung)| ends.run(chain, rung));
+            let between = self.rungs.windows(2).filter_map(|pair| {
+                let (lower, upper) = (&pair[0], &pair[1]);
+                let divergence = (upper.power - lower.power) * (median(upper.kept()) - median(lower.kept()));
+                // The posterior's own state may lie outside the working distribution.
+                let state = if upper.power < 1.0 { &upper.state } else { &lower.state };
+                let goal = lower.goal.min(upper.goal);
+                (divergence > WIDEST).then(|| Rung { goal, ..Rung::new(0.5 * (lower.power + upper.power), state) })
+            });
+            let between: Vec<_> = between.take(MOST_RUNGS - self.rungs.len()).collect();
+            if between.is_empty() {
+                return;
+            }
+            self.rungs.extend(between);
+            self.rungs.sort_by(|a, b| a.power.total_cmp(&b.power));
+        }
+    }
+
+    /// The log mass of the posterior, and each rung's part of its standard error.
+    fn integrate(&self) -> (f64, Vec<f64>) {
+        let mut influences: Vec<_> = self.rungs.iter().map(|rung| vec![0.0; rung.kept().len()]).collect();
+        let mut total = 0.0;
+        for (index, pair) in self.rungs.windows(2).enumerate() {
+            let bridge = Bridge::new([pair[0].kept(), pair[1].kept()], pair[1].power - pair[0].power);
+            total += bridge.log_ratio;
+            for (sums, series) in influences[index..].iter_mut().zip(bridge.influences) {
+                sums.iter_mut().zip(series).for_each(|(sum, influence)| *sum += influence);
+            }
+        }
+        (total, influences.iter().map(|series| Estimate::mean(series).error).collect())
+    }
+
+    /// Samples on, in parallel, until the standard error is at most `error` or the rungs reach their greatest length.
+    pub fn refine(&mut self, error: f64) {
+        let wanted = (error * error - self.log_prior_mass.error.powi(2)).max(0.25 * error * error);
+        loop {
+            let errors = self.integrate().1;
+            if errors.iter().map(|error| error * error).sum::<f64>() <= wanted {
+                break;
+            }
+            // A rung's best length goes with the deviation of its cycles over the root of their cost.
+            let cycle = |(rung, error): (&Rung, &f64)| {
+                let count = rung.deltas.len() as f64;
+                (error * count.sqrt(), (rung.work as f64 / count).sqrt())
+            };
+            let cycles: Vec<_> = self.rungs.iter().zip(&errors).map(cycle).collect();
+            let scale = 1.1 * cycles.iter().map(|(deviation, cost)| deviation * cost).sum::<f64>() / wanted;
+            // A rung that looks precise may only be too short to show otherwise.
+            let least = 0.5 * cycles.iter().map(|cycle| cycle.0).sum::<f64>() / cycles.len() as f64;
+            for (rung, (deviation, cost)) in self.rungs.iter_mut().zip(cycles) {
+                let best = (scale * deviation.max(least) / cost) as usize;
+                rung.goal = best.clamp(rung.goal, 3 * rung.goal).min(MOST_CYCLES);
+            }
+            if self.rungs.iter().all(|rung| rung.deltas.len() == rung.goal) {
+                break;
+            }
+            self.round();
+        }
+    }
+
+    /// The log marginal likelihood under the prior scaled to a mass of one.
+    pub fn estimate(&self) -> Estimate {
+        let (value, errors) = self.integrate();
+        Estimate { value, error: errors.into_iter().fold(0.0, f64::hypot) } - self.log_prior_mass
+    }
+
+    /// For each rung, its power and its log ratios of the posterior's density to the working distribution's.
+    pub fn rungs(&self) -> impl Iterator<Item = (f64, &[f64])> {
+        self.rungs.iter().map(|rung| (rung.power, rung.kept()))
+    }
+
+    /// The counted cost of the path so far, in about nanoseconds.
+    pub fn work(&self) -> f64 {
+        self.rungs.iter().map(|rung| rung.work as f64).sum()
+    }
+
+    /// States from the posterior, after its burn-in.
+    pub fn posterior(&self) -> &[State] {
+        &self.posterior
+    }
+}
