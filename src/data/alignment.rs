@@ -9,16 +9,22 @@ pub type StateSet = u8;
 /// A gap or an unknown letter, which allows every state.
 pub const MISSING: StateSet = (1 << STATES) - 1;
 
+/// A letter's place in this list is its set of states.
+const LETTERS: &[u8] = b" ACMGRSVTWYHKDBN";
+
+/// The IUPAC letter of a set of states.
+pub fn letter(set: StateSet) -> char {
+    LETTERS[usize::from(set)].into()
+}
+
 /// The states of an IUPAC nucleotide letter in either case, a gap or a question mark.
 #[inline]
 pub fn nucleotide(letter: u8) -> Option<StateSet> {
     const SETS: [StateSet; 256] = {
-        // A letter's place in this list is its set of states.
-        let letters = b" ACMGRSVTWYHKDBN";
         let mut sets = [0; 256];
         let mut set = 1;
-        while set < letters.len() {
-            sets[letters[set] as usize] = set as StateSet;
+        while set < LETTERS.len() {
+            sets[LETTERS[set] as usize] = set as StateSet;
             set += 1;
         }
         sets[b'U' as usize] = sets[b'T' as usize];

@@ -1,4 +1,4 @@
-//! Reads a run's output line by line, and says where in it a problem lies.
+//! Reads a text file, whole or line by line, and says where in it a problem lies.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -26,6 +26,16 @@ impl FileError {
     pub fn at(path: &Path, line: u64, cause: impl ToString) -> Self {
         Self { line: Some(line), ..Self::new(path, cause) }
     }
+}
+
+/// A whole file in UTF-8, or in the encoding of its byte order mark, with every line break as `\n`.
+pub(super) fn read_text(path: &Path) -> Result<String, FileError> {
+    let bytes = std::fs::read(path).map_err(|cause| FileError::new(path, cause))?;
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    if text.contains('\0') {
+        return Err(FileError::new(path, "this is not plain text; unpack it, or save it as text in UTF-8"));
+    }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
 }
 
 /// A file's lines, one in memory at a time.

@@ -7,5 +7,7 @@ pub mod newick;
 pub mod nexus;
 pub mod patterns;
 pub mod rollback;
+pub mod sampling;
+pub mod sequences;
 pub mod trace;
 pub mod tree;

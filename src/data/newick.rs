@@ -207,10 +207,15 @@ impl<'a> Tokens<'a> {
 
     /// Consumes a name in a translation table, where BEAST leaves brackets and colons unquoted.
     pub(super) fn table_name(&mut self) -> Result<Option<Cow<'a, str>>, Error> {
+        self.name_until(&[','])
+    }
+
+    /// Consumes a quoted name, or a bare one that only a blank or one of `ends` ends.
+    pub(super) fn name_until(&mut self, ends: &[char]) -> Result<Option<Cow<'a, str>>, Error> {
         if let Some('\'' | '"') = self.peek()? {
             return self.name();
         }
-        let end = self.rest.find(|c: char| c == ',' || c.is_ascii_whitespace()).unwrap_or(self.rest.len());
+        let end = self.rest.find(|c: char| c.is_ascii_whitespace() || ends.contains(&c)).unwrap_or(self.rest.len());
         let (name, rest) = self.rest.split_at(end);
         self.rest = rest;
         Ok((!name.is_empty()).then_some(Cow::Borrowed(name)))

@@ -1,34 +1,93 @@
-//! `ferine new`.
+//! `ferine new`: an XML file from an alignment and its dates.
 
-use std::path::{Path, PathBuf};
+mod dates;
 
-use super::Failure;
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use atomic_write_file::AtomicWriteFile;
+
+pub use self::dates::DateOptions;
+use super::{Failure, tell};
 pub use crate::input::template::ModelOptions;
+use crate::{
+    data::{lines::FileError, sequences::Sequences},
+    input::template::{ChainOptions, Estimator, Template},
+};
 
-/// Where the sampling dates are, and how to read them.
-#[derive(Debug, clap::Args)]
-#[command(next_help_heading = "Dates")]
-pub struct DateOptions {
-    /// A table of names and dates [default: dates in the names]
-    #[arg(long, value_name = "FILE")]
-    dates: Option<PathBuf>,
-}
+/// Fewer samples than this give no usable working prior.
+const MIN_WORKING_SAMPLES: u64 = 100;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Aligned nucleotide sequences, as FASTA or NEXUS
     alignment: PathBuf,
+    /// The file to write, which the logs are named after [default: the alignment's name with .xml, in this folder]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long)]
+    overwrite: bool,
     #[command(flatten)]
     dates: DateOptions,
     #[command(flatten)]
     model: ModelOptions,
+    #[command(flatten)]
+    chain: ChainOptions,
 }
 
-pub fn run(arguments: &Args) -> Result<(), Failure> {
-    xml(&arguments.alignment, &arguments.dates, &arguments.model, "").map(drop)
+pub fn run(Args { alignment, output, overwrite, dates, model, chain }: &Args) -> Result<(), Failure> {
+    let output =
+        output.clone().unwrap_or_else(|| Path::new(alignment.file_name().unwrap_or_default()).with_extension("xml"));
+    let refuse = |cause: &str| Err(Failure::Message(FileError::new(&output, cause).to_string()));
+    if let Ok(existing) = output.canonicalize() {
+        if dates.dates.iter().chain([alignment]).any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+        {
+            return refuse("this is an input; give another --output");
+        }
+        if !existing.is_file() {
+            return refuse("this is not a plain file; give another --output");
+        }
+        if !overwrite {
+            return refuse("this file exists; add --overwrite to replace it, or give another --output");
+        }
+    }
+    let needed = if chain.marginal_likelihood == Some(Estimator::Gss) { MIN_WORKING_SAMPLES } else { 1 };
+    if chain.chain_length / chain.log_interval() < needed {
+        return Err(Failure::Message(format!("--chain-length must be at least {needed} times --log-every")));
+    }
+    let xml = build(alignment, dates, model, chain, &output.file_stem().unwrap_or_default().to_string_lossy())?;
+    let written =
+        AtomicWriteFile::open(&output).and_then(|mut file| file.write_all(xml.as_bytes()).and_then(|()| file.commit()));
+    written.or_else(|error| refuse(&format!("cannot write it: {error}")))?;
+    tell(format_args!("Wrote {}.\n", output.display()));
+    Ok(())
 }
 
 /// The analysis of an alignment, whose logs are called after `name`. Tells on standard error what was understood.
-pub fn xml(_alignment: &Path, _dates: &DateOptions, _model: &ModelOptions, _name: &str) -> Result<String, Failure> {
-    Err(Failure::Message("`ferine new` is not implemented".into()))
+#[allow(dead_code)]
+pub fn xml(alignment: &Path, dates: &DateOptions, model: &ModelOptions, name: &str) -> Result<String, Failure> {
+    build(alignment, dates, model, &ChainOptions::default(), name)
+}
+
+fn build(
+    alignment: &Path,
+    dates: &DateOptions,
+    model: &ModelOptions,
+    chain: &ChainOptions,
+    name: &str,
+) -> Result<String, Failure> {
+    let failure = |error: FileError| Failure::Message(error.to_string());
+    let sequences = Sequences::read(alignment).map_err(failure)?;
+    tell(format_args!("Read {} sequences of {} sites.\n", sequences.records.len(), sequences.site_count()));
+    if !sequences.unused.is_empty() {
+        tell(format_args!("warning: the file's `{}` commands are not used\n", sequences.unused.join("`, `")));
+    }
+    let sampling = dates.read(&sequences).map_err(failure)?;
+    tell(format_args!("{}.\n", sampling.as_ref().map_or("No dates: all tips are of one time", |it| &it.account)));
+    let template = Template::new(&sequences, sampling.as_ref(), model).map_err(failure)?;
+    tell(format_args!("{}\n", template.summary()));
+    Ok(template.xml(chain, name))
 }

@@ -31,6 +31,27 @@ pub struct ModelOptions {
     pub tree_prior: TreePrior,
 }
 
+impl ModelOptions {
+    pub(super) fn summary(&self) -> String {
+        let substitution = format!("{:?}", self.substitution).to_uppercase();
+        let gamma = if self.gamma > 1 { format!("+G{}", self.gamma) } else { String::new() };
+        let invariant = if self.invariant { "+I" } else { "" };
+        let codons = match self.codons {
+            None => "",
+            Some(Codons::Two) => " for codon positions 1+2 and 3",
+            Some(Codons::Three) => " for each codon position",
+        };
+        let clock = if self.clock == Clock::Strict { "strict" } else { "lognormal relaxed" };
+        let tree = match self.tree_prior {
+            TreePrior::Constant => "a population of constant size",
+            TreePrior::Exponential => "exponential growth",
+            TreePrior::Yule => "a Yule prior",
+            TreePrior::BirthDeath => "a birth-death prior",
+        };
+        format!("{substitution}{gamma}{invariant}{codons}, a {clock} clock and {tree}")
+    }
+}
+
 /// The chains of a new analysis.
 #[derive(Clone, Debug, PartialEq, clap::Args)]
 #[command(next_help_heading = "Chain")]
@@ -50,6 +71,13 @@ pub struct ChainOptions {
     /// States in each step [default: a 20th of the chain]
     #[arg(long, value_name = "N", requires = "marginal_likelihood", value_parser = count)]
     pub step_length: Option<u64>,
+}
+
+impl ChainOptions {
+    /// The states between samples.
+    pub fn log_interval(&self) -> u64 {
+        self.log_every.unwrap_or(self.chain_length.div_ceil(10_000))
+    }
 }
 
 impl Default for ChainOptions {
