@@ -22,6 +22,7 @@ use crate::{
     run::{
         Analysis, Checkpoints, Run, StateFile,
         state::{self, SavedState},
+        tasks::{self, Finding, Level, Task},
     },
     sampler::{
         Rng,
@@ -49,10 +50,38 @@ pub fn show(source: &Source, problems: &[Problem]) {
 fn read(source: &Source, options: &ReadOptions) -> Result<(Analysis, HashMap<TermId, Span>), Failure> {
     let reading = input::read(source, options.dialect);
     show(source, &reading.problems);
-    let errors = reading.problems.iter().filter(|problem| problem.severity == Severity::Error).count();
-    let plural = if errors == 1 { "" } else { "s" };
-    let refusal = || Failure::Message(format!("{} cannot be run, because of {errors} error{plural}", source.name));
+    let refusal = || refusal(source, &reading.problems);
     Ok((reading.analysis.ok_or_else(refusal)?, reading.term_spans))
+}
+
+fn refusal(source: &Source, problems: &[Problem]) -> Failure {
+    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
+    let plural = if errors == 1 { "" } else { "s" };
+    Failure::Message(format!("{} cannot be run, because of {errors} error{plural}", source.name))
+}
+
+/// Shows the findings about a file's tasks, and fails unless all are warnings or of a level that is `excused`.
+fn judge(
+    source: &Source,
+    spans: &HashMap<TermId, Span>,
+    findings: Vec<Finding>,
+    excused: &[Level],
+) -> Result<(), Failure> {
+    let problem = |Finding { level, span, term, message, mut help }| {
+        let severity =
+            if level == Level::Warning || excused.contains(&level) { Severity::Warning } else { Severity::Error };
+        if let (Level::Improper, Severity::Error, Some(help)) = (level, severity, &mut help) {
+            help.push_str("\n--allow-improper runs the file as it is, as BEAST would");
+        }
+        Problem { severity, span: term.and_then(|term| spans.get(&term).cloned()).unwrap_or(span), message, help }
+    };
+    let problems: Vec<_> = findings.into_iter().map(problem).collect();
+    show(source, &problems);
+    if problems.iter().any(|problem| problem.severity == Severity::Error) {
+        Err(refusal(source, &problems))
+    } else {
+        Ok(())
+    }
 }
 
 /// Shows where the terms stand that prevent a start.
@@ -65,16 +94,29 @@ pub fn no_start(source: &Source, spans: &HashMap<TermId, Span>, error: &StartErr
     Failure::Message(format!("{} cannot start: {error}", source.name))
 }
 
-pub fn check(source: &Source, options: &ReadOptions) -> Result<(), Failure> {
+pub fn check(source: &Source, options: &ReadOptions, allow_improper: bool) -> Result<(), Failure> {
     let (mut analysis, spans) = read(source, options)?;
     let mut out = io::stdout().lock();
     for line in &analysis.description {
         writeln!(out, "{line}")?;
     }
-    writeln!(out, "chain: {} states, {} operators", analysis.chain_length, analysis.operators.len())?;
-    let files = analysis.log_files().map(|destination| &destination.path).chain(&analysis.operator_report);
-    writeln!(out, "output: {}", files.map(|path| path.to_string_lossy()).collect::<Vec<_>>().join(", "))?;
-    analysis.initialise(&mut Rng::seed_from_u64(1)).map_err(|error| no_start(source, &spans, &error))?;
+    if !analysis.lacks_chain {
+        writeln!(out, "chain: {} states, {} operators", analysis.chain_length, analysis.operators.len())?;
+    }
+    let logs = analysis.log_files().chain(analysis.after.iter().flat_map(Task::log_files));
+    let results = analysis.before.iter().chain(&analysis.after).filter_map(Task::result_file);
+    let files = logs.map(|destination| &destination.path).chain(&analysis.operator_report).chain(results);
+    let mut files: Vec<_> = files.map(|path| path.to_string_lossy()).collect();
+    files.dedup();
+    writeln!(out, "output: {}", files.join(", "))?;
+    // The flags of the run decide where its output goes, and whether it may replace a file.
+    let excused: Vec<_> = allow_improper.then_some(Level::Improper).into_iter().chain([Level::Output]).collect();
+    judge(source, &spans, analysis.check_before(), &excused)?;
+    if !analysis.lacks_chain {
+        analysis.fit_to_logs()?;
+        analysis.initialise(&mut Rng::seed_from_u64(1)).map_err(|error| no_start(source, &spans, &error))?;
+        judge(source, &spans, analysis.check_after(0), &excused)?;
+    }
     Ok(writeln!(out, "{} is ready to run.", source.name)?)
 }
 
@@ -89,6 +131,16 @@ fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, type
     let now = jiff::ZonedDateTime::now();
     let seed = options.seed.unwrap_or(now.timestamp().as_microsecond());
     let (mut rng, mut first_state) = (Rng::seed_from_u64(seed as u64), 0);
+    judge(&source, &spans, analysis.check_before(), &[])?;
+    analysis.fit_to_logs()?;
+    let summarise = |tasks: &[Task], mut rng: Rng| {
+        tasks.iter().try_for_each(|task| tasks::summarise(task, &mut rng, &mut Terminal::new(0)))
+    };
+    if analysis.lacks_chain && !options.nested.nested_sampling {
+        return Ok(summarise(&analysis.before, rng)?);
+    } else if analysis.lacks_chain {
+        return Err(Failure::Message(format!("{} has no <mcmc>, whose model nested sampling needs", source.name)));
+    }
     if let Some(path) = &options.load_state {
         let saved = load(path, options, &mut analysis)?;
         first_state = saved.state;
@@ -99,6 +151,8 @@ fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, type
     if let Some(request) = requested_checkpoints(options, first_state.saturating_add(analysis.chain_length)) {
         analysis.checkpoints.push(request);
     }
+    let after = sequel(&source, &spans, &mut analysis, options, first_state)?;
+    summarise(&analysis.before, rng.clone())?;
     // The text can be hundreds of megabytes, and nothing quotes it from here on.
     drop(source);
     let comments = [
@@ -109,17 +163,56 @@ fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, type
     if options.nested.nested_sampling {
         return super::nested::run(analysis, options, rng, &comments);
     }
-    let (states, started) = (analysis.chain_length, Instant::now());
-    Run::open(analysis, rng, first_state, &comments)?.execute(&mut Terminal::new(states))?;
-    tell(format_args!("Ran {states} states in {:.2} seconds, with seed {seed}.\n", started.elapsed().as_secs_f64()));
+    let (states, as_written, started) = (analysis.chain_length, analysis.as_written, Instant::now());
+    let mut terminal = Terminal::new(states);
+    let chain = Run::open(analysis, rng, first_state, &comments)?.execute(&mut terminal)?;
+    let seconds = started.elapsed().as_secs_f64();
+    tasks::carry_out(&after, chain, as_written, &comments, &mut terminal)?;
+    drop(terminal);
+    tell(format_args!("Ran {states} states in {seconds:.2} seconds, with seed {seed}.\n"));
+    if !after.is_empty() {
+        tell(format_args!(
+            "The marginal likelihood took {:.2} seconds more.\n",
+            started.elapsed().as_secs_f64() - seconds
+        ));
+    }
     Ok(())
+}
+
+/// The tasks that will follow the chain, once they are found sound.
+fn sequel(
+    source: &Source,
+    spans: &HashMap<TermId, Span>,
+    analysis: &mut Analysis,
+    options: &RunOptions,
+    first_state: u64,
+) -> Result<Vec<Task>, Failure> {
+    let skip = |reason| {
+        tell(format_args!("warning: the marginal-likelihood blocks after the chain are skipped, because {reason}\n"));
+        Ok(Vec::new())
+    };
+    if analysis.after.is_empty() {
+        return Ok(Vec::new());
+    } else if options.nested.nested_sampling {
+        return skip("nested sampling takes their place");
+    }
+    let findings = analysis.check_after(first_state);
+    // A trial of a few states is no fault of the file.
+    if options.chain_length.is_some() && findings.iter().any(|finding| finding.level == Level::TooShort) {
+        let faults = findings.into_iter().filter(|finding| finding.level == Level::Error).collect();
+        return judge(source, spans, faults, &[]).and_then(|()| skip("--chain-length leaves them too few rows"));
+    }
+    judge(source, spans, findings, options.allow_improper.then_some(Level::Improper).as_slice())?;
+    Ok(std::mem::take(&mut analysis.after))
 }
 
 /// Lets the flags override the file.
 fn apply(options: &RunOptions, folder: Option<&Path>, analysis: &mut Analysis) {
     analysis.as_written = options.operators == Operators::AsWritten;
     analysis.is_loaded = options.load_state.is_some();
-    analysis.chain_length = options.chain_length.unwrap_or(analysis.chain_length);
+    if let Some(length) = options.chain_length {
+        analysis.set_chain_length(length);
+    }
     if options.adaptation_off || options.adaptation_target.is_some() {
         analysis.set_acceptance_target(options.adaptation_target.filter(|_| !options.adaptation_off));
     }

@@ -23,6 +23,15 @@ impl Console for Terminal {
         self.0.suspend(|| io::stdout().write_all(lines.as_bytes()))
     }
 
+    fn warn(&mut self, message: &str) {
+        self.0.suspend(|| super::tell(format_args!("warning: {message}\n")));
+    }
+
+    fn begin(&mut self, states: u64) {
+        self.0.reset();
+        self.0.set_length(states);
+    }
+
     fn progress(&mut self, states: u64) {
         self.0.set_position(states);
     }

@@ -68,7 +68,9 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::New(arguments)) => new::run(&arguments)?,
         Some(Command::Bets(arguments)) => bets::run(&arguments)?,
         Some(Command::Simulate(arguments)) => simulate::run(&arguments)?,
-        Some(Command::Check { file, reading }) => analysis::check(&analysis::open(&file)?, &reading)?,
+        Some(Command::Check { file, reading, allow_improper }) => {
+            analysis::check(&analysis::open(&file)?, &reading, allow_improper)?
+        }
         Some(Command::Example { name: None, .. }) => example::list(&mut io::stdout())?,
         Some(Command::Example { name: Some(name), write, run }) => match example::find(&name)? {
             (file, text) if write => example::write(&file, text, run.overwrite)?,

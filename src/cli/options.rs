@@ -34,6 +34,9 @@ pub enum Command {
         file: PathBuf,
         #[command(flatten)]
         reading: ReadOptions,
+        /// Accept an improper prior in a marginal likelihood, as a run with this flag does
+        #[arg(long)]
+        allow_improper: bool,
     },
     /// List the built-in examples, or run or write out one of them
     Example {

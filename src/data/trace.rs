@@ -7,6 +7,7 @@ use super::lines::{FileError, Lines};
 /// A trace file, open after its header.
 pub struct Reader {
     lines: Lines,
+    comments: Vec<String>,
     labels: Vec<String>,
     /// Whether each column holds numbers, as the first row shows.
     is_numeric: Vec<bool>,
@@ -28,14 +29,20 @@ impl Reader {
     /// Opens a file and reads its header.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let mut lines = Lines::open(path)?;
-        if !advance_to_content(&mut lines)? {
+        let mut comments = Vec::new();
+        if !advance_to_content(&mut lines, |comment| comments.push(comment.to_owned()))? {
             return Err(FileError::new(path, "this is no trace: it has no line of column names"));
         }
         let labels: Vec<String> = cells(&lines).skip(1).map(str::to_owned).collect();
         if labels.is_empty() || cells(&lines).next().and_then(parse_number).is_some() {
             return Err(lines.error("this is no trace: expected `state` and column names, separated by tabs"));
         }
-        Ok(Self { lines, labels, is_numeric: Vec::new(), values: Vec::new() })
+        Ok(Self { lines, comments, labels, is_numeric: Vec::new(), values: Vec::new() })
+    }
+
+    /// The comments above the header, without their `#`.
+    pub fn comments(&self) -> &[String] {
+        &self.comments
     }
 
     /// The names of the columns after the state's.
@@ -45,7 +52,7 @@ impl Reader {
 
     /// Reads the next row. A last row without its line break may be cut inside a number, and is left out.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, FileError> {
-        if !advance_to_content(&mut self.lines)? {
+        if !advance_to_content(&mut self.lines, |_| ())? {
             return Ok(None);
         }
         let lines = &self.lines;
@@ -69,10 +76,12 @@ impl Reader {
 }
 
 /// Moves to the next whole line that is neither blank nor a comment.
-fn advance_to_content(lines: &mut Lines) -> Result<bool, FileError> {
+fn advance_to_content(lines: &mut Lines, mut on_comment: impl FnMut(&str)) -> Result<bool, FileError> {
     while lines.advance()? && lines.text().ends_with('\n') {
         let text = lines.text().trim();
-        if !text.is_empty() && !text.starts_with(['#', '[']) {
+        if let Some(comment) = text.strip_prefix('#') {
+            on_comment(comment.trim_start());
+        } else if !text.is_empty() && !text.starts_with('[') {
             return Ok(true);
         }
     }

@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Destination, Trace, TreeLog};
+use super::{
+    Destination, Trace, TreeLog,
+    tasks::{Burnin, Summary, Task, Work, is_same_file},
+};
 use crate::{
     model::{Model, Slot, TreeId},
     sampler::{
@@ -38,6 +41,12 @@ pub struct Analysis {
     pub operator_report: Option<PathBuf>,
     /// The requests for state files.
     pub checkpoints: Vec<Checkpoints>,
+    /// The tasks before the chain. [`Self::fit_to_logs`] must precede the start.
+    pub before: Vec<Task>,
+    /// The tasks after it.
+    pub after: Vec<Task>,
+    /// Whether the file only analyses logs.
+    pub lacks_chain: bool,
     /// What state files call the parts of the state.
     pub names: Names,
     /// The data and the models, in a line each.
@@ -112,16 +121,62 @@ impl Analysis {
         traces.chain(self.tree_logs.iter().map(|log| &log.destination)).flatten()
     }
 
-    /// Moves all output into `folder`, with `prefix` before each name but a state file's, and lets logs replace files.
+    /// Gives the chain another length. Burn-ins keep their share of it, and no step of a path stays longer.
+    pub fn set_chain_length(&mut self, length: u64) {
+        let scaled =
+            |states: u64, new: u64, old: u64| (u128::from(states) * u128::from(new) / u128::from(old.max(1))) as u64;
+        let written: Vec<_> = self.log_files().map(|log| log.path.clone()).collect();
+        for task in &mut self.after {
+            match &mut task.work {
+                Work::Steps(steps) if steps.length > length => {
+                    (steps.burnin, steps.length) = (scaled(steps.burnin, length, steps.length), length);
+                }
+                Work::Fit(extract, _) | Work::Summary(extract, ..) => {
+                    if let Burnin::Exactly(states) | Burnin::OrTenth(Some(states)) = &mut extract.burnin
+                        && written.iter().any(|log| is_same_file(log, &extract.files[0]))
+                    {
+                        *states = scaled(*states, length, self.chain_length);
+                    }
+                }
+                Work::Steps(_) => {}
+            }
+        }
+        self.chain_length = length;
+    }
+
+    /// Moves all files into `folder`, with `prefix` before each output but a state file, and lets logs replace files.
+    ///
+    /// A log that is read takes the prefix if this run writes it or, as in BEAST, if it is a path's.
     pub fn redirect(&mut self, folder: &Path, prefix: &str, overwrite: bool) {
         let rename = |path: &mut PathBuf| {
             let name = OsString::from_iter([prefix.as_ref(), path.file_name().unwrap_or_default()]);
             *path = folder.join(path.with_file_name(name));
         };
-        let traces = self.traces.iter_mut().map(|trace| &mut trace.destination);
-        for destination in traces.chain(self.tree_logs.iter_mut().map(|log| &mut log.destination)).flatten() {
-            rename(&mut destination.path);
-            destination.overwrite |= overwrite;
+        let redirect = |traces: &mut [Trace], tree_logs: &mut [TreeLog]| {
+            let traces = traces.iter_mut().map(|trace| &mut trace.destination);
+            for destination in traces.chain(tree_logs.iter_mut().map(|log| &mut log.destination)).flatten() {
+                rename(&mut destination.path);
+                destination.overwrite |= overwrite;
+            }
+        };
+        let logs = self.log_files().chain(self.after.iter().flat_map(Task::log_files));
+        let written: Vec<_> = logs.map(|log| log.path.clone()).collect();
+        let follow = |files: &mut [PathBuf], is_path: bool| {
+            for file in files {
+                let is_prefixed = is_path || written.iter().any(|log| is_same_file(log, file));
+                if is_prefixed { rename(file) } else { *file = folder.join(&file) }
+            }
+        };
+        redirect(&mut self.traces, &mut self.tree_logs);
+        for task in self.before.iter_mut().chain(&mut self.after) {
+            match &mut task.work {
+                Work::Steps(steps) => redirect(&mut steps.traces, &mut steps.tree_logs),
+                Work::Fit(extract, _) => follow(&mut extract.files, false),
+                Work::Summary(extract, summary, results) => {
+                    follow(&mut extract.files, !matches!(summary, Summary::Posterior(..)));
+                    results.iter_mut().for_each(rename);
+                }
+            }
         }
         self.operator_report.iter_mut().for_each(rename);
         for request in &mut self.checkpoints {

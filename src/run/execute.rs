@@ -8,10 +8,10 @@ use std::{
 };
 
 use super::{
-    Analysis, Checkpoints, Destination, Error, Names, Trace,
-    number::append,
+    Analysis, Checkpoints, Destination, Error, Names,
+    logs::{Logs, Writer, is_due, next_due},
     operator_report::operator_report,
-    output::{RecordFile, check_destinations},
+    output::check_destinations,
     state,
     trees::TreeWriter,
 };
@@ -30,6 +30,12 @@ pub trait Console {
     /// Shows whole lines of the screen log.
     fn print(&mut self, lines: &str) -> io::Result<()>;
 
+    /// Shows a doubt about a result.
+    fn warn(&mut self, message: &str);
+
+    /// Learns that a further stage of this many states begins.
+    fn begin(&mut self, states: u64);
+
     /// Learns that `states` states have been run.
     fn progress(&mut self, states: u64);
 }
@@ -40,22 +46,10 @@ pub struct Run {
     chain: Chain,
     first_state: u64,
     last_state: u64,
-    traces: Vec<(Trace, Option<RecordFile>)>,
-    trees: Vec<(TreeWriter, Option<RecordFile>)>,
-    /// Lines that wait for the console.
-    screen: String,
+    logs: Logs,
     operator_report: Option<PathBuf>,
     checkpoints: Vec<Checkpoints>,
     names: Names,
-}
-
-fn is_due(every: Option<NonZeroU64>, state: u64) -> bool {
-    every.is_some_and(|every| state % every == 0)
-}
-
-/// Where a log's next record goes.
-fn buffer<'a>(file: &'a mut Option<RecordFile>, screen: &'a mut String) -> &'a mut String {
-    file.as_mut().map_or(screen, |file| &mut file.pending)
 }
 
 impl Run {
@@ -72,30 +66,20 @@ impl Run {
 
         let start = analysis.start();
         let Analysis { model, operators, operator_report, checkpoints, names, .. } = analysis;
-        let create = |destination: &Option<Destination>, closing| {
-            destination.as_ref().map(|destination| RecordFile::create(&destination.path, closing)).transpose()
-        };
-        let (mut traces, mut trees, mut screen) = (Vec::new(), Vec::new(), String::new());
-        for trace in analysis.traces {
-            let mut file = create(&trace.destination, "")?;
-            trace.push_header(buffer(&mut file, &mut screen), comments);
-            traces.push((trace, file));
-        }
-        for log in analysis.tree_logs {
-            let writer = TreeWriter::new(log, &model);
-            let mut file = create(&writer.log.destination, writer.closing())?;
-            writer.push_header(buffer(&mut file, &mut screen), &model);
-            trees.push((writer, file));
+        let mut logs = Logs::default();
+        let trees = analysis.tree_logs.into_iter().map(|log| Writer::Trees(TreeWriter::new(log, &model)));
+        for writer in analysis.traces.into_iter().map(Writer::Trace).chain(trees) {
+            logs.open(writer, &model, comments)?;
         }
         let mut chain = Chain::new(model, operators, rng);
         if !analysis.as_written {
             chain = chain.with_own_moves(start);
         }
-        Ok(Self { chain, first_state, last_state, traces, trees, screen, operator_report, checkpoints, names })
+        Ok(Self { chain, first_state, last_state, logs, operator_report, checkpoints, names })
     }
 
-    /// Runs the chain to its end.
-    pub fn execute(mut self, console: &mut dyn Console) -> Result<(), Error> {
+    /// Runs the chain to its end, and returns it.
+    pub fn execute(mut self, console: &mut dyn Console) -> Result<Chain, Error> {
         let started = Instant::now();
         let (mut state, mut next_flush) = (self.first_state, started);
         loop {
@@ -103,8 +87,8 @@ impl Run {
             self.log(state, now - started);
             let saves = self.saves_at(state);
             // The logs reach the disk first, so that they always cover a saved state.
-            if now >= next_flush || !saves.is_empty() || self.files().any(|file| file.pending.len() > FLUSH_SIZE) {
-                self.flush(console)?;
+            if now >= next_flush || !saves.is_empty() || self.logs.backlog() > FLUSH_SIZE {
+                self.logs.flush(console)?;
                 next_flush = now + FLUSH_INTERVAL;
             }
             for path in saves {
@@ -121,11 +105,9 @@ impl Run {
     }
 
     fn next_pause(&self, state: u64) -> u64 {
-        let intervals = (self.traces.iter().map(|(trace, _)| trace.every))
-            .chain(self.trees.iter().map(|(writer, _)| writer.log.every))
-            .chain(self.checkpoints.iter().map(|request| request.every))
-            .flatten();
-        let multiples = intervals.chain([PAUSE_EVERY]).map(|every| state.saturating_add(every.get() - state % every));
+        let intervals =
+            self.logs.writers.iter().map(Writer::every).chain(self.checkpoints.iter().map(|request| request.every));
+        let multiples = intervals.flatten().chain([PAUSE_EVERY]).map(|every| next_due(every, state));
         let single = self.checkpoints.iter().filter_map(|request| request.at).filter(|&at| at > state);
         multiples.chain(single).fold(self.last_state, u64::min)
     }
@@ -138,42 +120,25 @@ impl Run {
     }
 
     fn log(&mut self, state: u64, elapsed: Duration) {
-        let model = self.chain.model();
-        for (trace, file) in self.traces.iter_mut().filter(|(trace, _)| is_due(trace.every, state)) {
-            let out = buffer(file, &mut self.screen);
-            trace.push_cells(out, state, model);
-            match (&trace.destination, state - self.first_state) {
-                (Some(_), _) => out.push('\n'),
-                (None, 0) => out.push_str("\t-\n"),
-                (None, done) => {
-                    let seconds = elapsed.as_secs_f64() * 1e6 / done as f64;
-                    append(out, format_args!("\t{seconds:.2} seconds/million states\n"));
-                }
-            }
-        }
-        for (writer, file) in self.trees.iter_mut().filter(|(writer, _)| is_due(writer.log.every, state)) {
-            writer.push_tree(buffer(file, &mut self.screen), state, model);
+        let done = state - self.first_state;
+        let speed = || match done {
+            0 => "\t-".to_owned(),
+            _ => format!("\t{:.2} seconds/million states", elapsed.as_secs_f64() * 1e6 / done as f64),
+        };
+        for index in 0..self.logs.writers.len() {
+            let (writer, out) = self.logs.log(index);
+            writer.push(out, state, self.chain.model(), speed);
         }
     }
 
-    fn files(&mut self) -> impl Iterator<Item = &mut RecordFile> {
-        self.traces.iter_mut().map(|(_, file)| file).chain(self.trees.iter_mut().map(|(_, file)| file)).flatten()
-    }
-
-    fn flush(&mut self, console: &mut dyn Console) -> Result<(), Error> {
-        self.files().try_for_each(RecordFile::flush)?;
-        console.print(&self.screen).map_err(Error::Console)?;
-        self.screen.clear();
-        Ok(())
-    }
-
-    fn finish(mut self, console: &mut dyn Console) -> Result<(), Error> {
-        let on_screen = self.trees.iter().filter(|(_, file)| file.is_none());
-        self.screen.extend(on_screen.map(|(writer, _)| writer.closing()));
+    fn finish(mut self, console: &mut dyn Console) -> Result<Chain, Error> {
+        self.logs.close();
         let report = operator_report(&self.chain.reports());
-        self.screen += &report;
-        self.flush(console)?;
-        let Some(path) = &self.operator_report else { return Ok(()) };
-        std::fs::write(path, report).map_err(|source| Error::writing(path, source))
+        self.logs.screen += &report;
+        self.logs.flush(console)?;
+        if let Some(path) = &self.operator_report {
+            std::fs::write(path, report).map_err(|source| Error::writing(path, source))?;
+        }
+        Ok(self.chain)
     }
 }

@@ -2,11 +2,13 @@
 
 mod analysis;
 mod execute;
+mod logs;
 mod nested;
 mod number;
 mod operator_report;
 mod output;
 pub mod state;
+pub mod tasks;
 mod trace;
 mod trees;
 
@@ -23,7 +25,9 @@ pub use output::{Destination, check_destinations};
 pub use trace::{Columns, Quantity, Trace};
 pub use trees::TreeLog;
 
-/// Why a run's output could not be written.
+use crate::data::lines::FileError;
+
+/// Why a run could not go on.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A file that may not be replaced.
@@ -40,6 +44,12 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// A log that a task cannot use.
+    #[error(transparent)]
+    Log(#[from] FileError),
+    /// A term of a path that rules out the states of the chain.
+    #[error("the path cannot start, because `{0}` is zero wherever the chain goes; was it fitted to another analysis?")]
+    OutsidePath(String),
     /// The screen log has nowhere to go.
     #[error("cannot write the screen log: {0}")]
     Console(io::Error),

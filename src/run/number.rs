@@ -55,6 +55,23 @@ pub fn push_exact(out: &mut String, value: f64) {
     append(out, format_args!("E{}", exponent + point - first - i32::from(first < point)));
 }
 
+/// `value` as Java's `Double.toString` writes it.
+pub(super) fn exact(value: f64) -> String {
+    let mut out = String::new();
+    push_exact(&mut out, value);
+    out
+}
+
+/// `value` as Java's `%.5g` writes it: five figures, with an exponent below 0.0001 and from 100,000.
+pub(super) fn general(value: f64) -> String {
+    let scientific = format!("{value:.4e}");
+    let Some((digits, exponent)) = scientific.split_once('e') else { return exact(value) };
+    match exponent.parse::<i32>().expect("an exponent is an integer") {
+        exponent @ -4..5 => format!("{value:.*}", (4 - exponent) as usize),
+        exponent => format!("{digits}e{exponent:+03}"),
+    }
+}
+
 /// Appends formatted text, which cannot fail on a `String`.
 pub(super) fn append(out: &mut String, text: std::fmt::Arguments) {
     out.write_fmt(text).expect("a String accepts any text");

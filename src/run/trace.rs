@@ -3,7 +3,10 @@
 use std::num::NonZeroU64;
 
 use super::{Destination, NumberFormat, number::append};
-use crate::model::{Model, Statistic, TermId};
+use crate::{
+    evidence::path::Path,
+    model::{Model, Statistic, TermId},
+};
 
 /// Something that has a value in each state.
 #[derive(Clone, Debug)]
@@ -12,6 +15,8 @@ pub enum Quantity {
     Statistic(Statistic),
     /// The sum of these terms' log densities.
     Density(Vec<TermId>),
+    /// The five numbers of a path.
+    Path(Path),
 }
 
 impl Quantity {
@@ -19,6 +24,7 @@ impl Quantity {
         match self {
             Self::Statistic(statistic) => statistic.for_each(model.inputs(), &mut visit),
             Self::Density(terms) => visit(model.log_density(terms)),
+            Self::Path(path) => path.logged(model).into_iter().for_each(visit),
         }
     }
 }

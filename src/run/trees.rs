@@ -40,7 +40,7 @@ pub struct TreeLog {
 }
 
 /// A tree log with its names prepared, so that writing a tree allocates nothing.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct TreeWriter {
     pub log: TreeLog,
     /// The tips in the order of their numbers.

@@ -23,6 +23,11 @@ pub fn path(node: &Node, attribute: &str) -> Read<Option<PathBuf>> {
     }
 }
 
+/// The path in an attribute that must be there.
+pub fn required_path(node: &Node, attribute: &str) -> Read<PathBuf> {
+    path(node, attribute)?.ok_or_else(|| node.missing(&format!("the attribute `{attribute}`")))
+}
+
 fn destination(node: &Node) -> Read<Option<Destination>> {
     let overwrite = node.or("overwrite", false)?;
     Ok(path(node, "fileName")?.map(|path| Destination { path, overwrite }))
@@ -93,7 +98,7 @@ pub fn trees(_: &mut Reader, node: &Node) -> Read<Object> {
 }
 
 pub fn checkpoints(_: &mut Reader, node: &Node) -> Read<Object> {
-    let file = path(node, "fileName")?.ok_or_else(|| node.missing("the attribute `fileName`"))?;
+    let file = required_path(node, "fileName")?;
     Ok(Object::Checkpoints(Checkpoints {
         every: NonZeroU64::new(node.required("checkpointEvery")?),
         at: node.optional("checkpointFinal")?,

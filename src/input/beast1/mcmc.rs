@@ -1,7 +1,9 @@
 //! The chain, which gathers the target, the operators and the logs.
 
 use super::{
-    Reader, logs,
+    Reader,
+    estimators::Printed,
+    logs,
     node::{Content, Node, Read},
     object::Object,
     priors::Density,
@@ -10,6 +12,10 @@ use super::{
 use crate::{input::Problem, sampler::Operator};
 
 const NOT_PRINTED: &str = "BEAST would print this on the screen, and Ferine does not";
+
+/// The file's one chain.
+#[derive(Clone)]
+pub struct MainChain;
 
 pub fn mcmc(reader: &mut Reader, node: &Node) -> Read<Object> {
     if std::mem::replace(&mut reader.has_chain, true) {
@@ -28,17 +34,22 @@ pub fn mcmc(reader: &mut Reader, node: &Node) -> Read<Object> {
     analysis.traces = node.each().map(|(_, trace)| trace).collect();
     analysis.tree_logs = node.each().map(|(_, log)| log).collect();
     analysis.checkpoints = node.each().map(|(_, checkpoints)| checkpoints).collect();
-    Ok(Object::Done)
+    Ok(Object::Chain(MainChain))
 }
 
 /// BEAUti ends each file with a report of the time taken, which every run prints anyway.
 pub fn report(reader: &mut Reader, node: &Node) -> Read<Object> {
     for property in node.parts("property") {
         property.choice("name", &[("timer", ())])?;
-        let chains = property.children.iter().filter(|child| matches!(child.content, Content::Object(Object::Done)));
+        let chains = property
+            .children
+            .iter()
+            .filter(|child| matches!(child.content, Content::Object(Object::Chain(_) | Object::Done)));
         chains.for_each(|chain| chain.taken.set(true));
     }
-    for child in node.children.iter().filter(|child| matches!(child.content, Content::Object(_))) {
+    node.each::<Printed>().for_each(drop);
+    for child in node.children.iter().filter(|child| !child.taken.get() && matches!(child.content, Content::Object(_)))
+    {
         child.taken.set(true);
         reader.problems.push(Problem::warning(child.span(), NOT_PRINTED));
     }

@@ -7,6 +7,7 @@ mod build;
 mod clocks;
 mod dialect;
 mod distributions;
+mod estimators;
 mod likelihoods;
 mod logs;
 mod mcmc;
@@ -23,6 +24,7 @@ mod table;
 mod taxa;
 mod tree_model;
 mod tree_priors;
+mod working_priors;
 
 use std::collections::{HashMap, HashSet};
 
@@ -34,7 +36,7 @@ use super::{Document, Problem, Reading, Severity, Span};
 use crate::{
     data::dates::Date,
     model::{State, TermId},
-    run::Analysis,
+    run::{Analysis, tasks::Work},
 };
 
 /// What has been read so far.
@@ -52,6 +54,8 @@ struct Reader<'d> {
     dangling: HashSet<&'d str>,
     /// The unsupported elements that have been reported.
     refused: HashSet<&'d str>,
+    /// The densities of single numbers that the file lists under <likelihood>, which makes those numbers data.
+    data: HashSet<TermId>,
     problems: Vec<Problem>,
     term_spans: HashMap<TermId, Span>,
 }
@@ -86,12 +90,15 @@ pub fn read(document: &Document, dialect: Option<Dialect>) -> Reading {
         ids: HashMap::new(),
         dangling: HashSet::new(),
         refused: HashSet::new(),
+        data: HashSet::new(),
         problems: Vec::new(),
         term_spans: HashMap::new(),
     };
     reader.build_root(root);
     let is_sound = |problems: &[Problem]| problems.iter().all(|problem| problem.severity != Severity::Error);
-    if !reader.has_chain && is_sound(&reader.problems) {
+    let has_summary = reader.analysis.before.iter().any(|task| matches!(task.work, Work::Summary(..)));
+    reader.analysis.lacks_chain = !reader.has_chain;
+    if !reader.has_chain && !has_summary && is_sound(&reader.problems) {
         return refusal("the file has no <mcmc>, so there is nothing to run");
     }
     let Reader { analysis, problems, term_spans, .. } = reader;

@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use super::{
     clocks::NamedClock,
+    estimators::{NamedPath, Printed},
+    mcmc::MainChain,
     parameters::NamedParameter,
     priors::Density,
     sequences::{Aligned, Sequence, Sites},
@@ -86,11 +88,15 @@ objects! {
     Tree(NamedTree) = "a tree model";
     Distribution(Distribution) = "a distribution";
     Density(Density) = "a prior or a likelihood", Object::Clock(clock) => clock.density.clone();
+    Path(NamedPath) = "a <pathLikelihood>";
+    Chain(MainChain) = "an <mcmc>";
+    Printed(Printed) = "an analysis of a log";
     Operator(Operator) = "an operator";
     Schedule(Vec<Operator>) = "a list of operators";
     Columns(Vec<Columns>) = "something to log",
         Object::Parameter(parameter) => vec![parameter.statistic().columns()],
         Object::Statistic(statistic) => vec![statistic.columns()],
+        Object::Path(path) => vec![path.columns()],
         Object::Density(density) | Object::Clock(NamedClock { density, .. }) => vec![density.columns()];
     Trace(Trace) = "a log";
     TreeLog(TreeLog) = "a tree log";

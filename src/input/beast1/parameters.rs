@@ -5,6 +5,7 @@ use super::{
     node::{Node, Read},
     object::Object,
     statistics::NamedStatistic,
+    working_priors,
 };
 use crate::{
     input::Problem,
@@ -59,9 +60,6 @@ pub fn numbered(name: &str, count: usize) -> Vec<String> {
 }
 
 pub fn parameter(reader: &mut Reader, node: &Node) -> Read<Object> {
-    if let Some(name) = ["fileName", "parameterColumn", "burnin"].into_iter().find(|name| node.has(name)) {
-        return Err(node.error_at(name, "taking a parameter's value from a log file is not supported"));
-    }
     // BEAST's default depends on whether a dimension is given.
     let values = node.or("value", vec![if node.has("dimension") { 0.0 } else { 1.0 }])?;
     let (lowers, uppers) = (node.or("lower", vec![ANY.0])?, node.or("upper", vec![ANY.1])?);
@@ -91,7 +89,15 @@ pub fn parameter(reader: &mut Reader, node: &Node) -> Read<Object> {
         let message = "this value is outside the parameter's bounds, and is moved to the nearer one";
         reader.problems.push(Problem::warning(node.span_of("value"), message));
     }
-    Ok(reader.register(node, NamedParameter::new(node.label(), entries)))
+    let parameter = NamedParameter::new(node.label(), entries);
+    if ["fileName", "parameterColumn", "burnin"].into_iter().any(|name| node.has(name)) {
+        working_priors::mean_of_column(reader, node, &parameter.slots(node)?)?;
+        // State files hold the chain's parameters, which one that is made after it is not.
+        if reader.has_chain {
+            return Ok(Object::Parameter(parameter));
+        }
+    }
+    Ok(reader.register(node, parameter))
 }
 
 pub fn compound(reader: &mut Reader, node: &Node) -> Read<Object> {

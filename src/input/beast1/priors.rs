@@ -128,5 +128,8 @@ pub fn compound(reader: &mut Reader, node: &Node) -> Read<Object> {
         }
         terms.extend(density.terms);
     }
+    if node.name().eq_ignore_ascii_case("likelihood") {
+        reader.data.extend(terms.iter().filter(|&&term| matches!(model.term(term), Term::Prior(..))));
+    }
     Ok(Object::Density(Density { name: node.label(), terms }))
 }

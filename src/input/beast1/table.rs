@@ -1,12 +1,13 @@
 //! Every element that can be read. A new model is one line here, and one in `docs/elements.md`.
 
 use super::{
-    Reader, clocks, distributions as families, likelihoods, logs, mcmc,
+    Reader, clocks, distributions as families, estimators, likelihoods, logs, mcmc,
     node::{Node, Read},
     object::Object,
     operators, parameters, priors, sequences, starting_trees, statistics, substitution, taxa, tree_model, tree_priors,
+    working_priors,
 };
-use crate::sampler::operators::Kind;
+use crate::{evidence::path::PosteriorEstimator, model::KernelScale, run::tasks::Summary, sampler::operators::Kind};
 
 /// An element that builds something.
 pub struct Entry {
@@ -92,7 +93,7 @@ const ENTRIES: &[Entry] = &[
     on("logNormalDistributionModel", "meanInRealSpace stdevInRealSpace offset", |r, n| families::model(r, n, families::lognormal)),
     on("exponentialDistributionModel", "offset | meanInRealSpace", |r, n| families::model(r, n, families::exponential)),
     on("gammaDistributionModel", "offset", |r, n| families::model(r, n, families::gamma)),
-    on("joint posterior prior likelihood compoundLikelihood", "| threads", priors::compound),
+    on("joint posterior prior likelihood compoundLikelihood workingPrior referencePrior", "| threads", priors::compound),
 
     on("operators", "sequential | optimizationSchedule", operators::schedule),
     on("scaleOperator", "weight scaleFactor scaleAll scaleAllIndependently autoOptimize | ignoreBounds df", operators::scale),
@@ -125,6 +126,29 @@ const ENTRIES: &[Entry] = &[
     on("report", "| fileName", mcmc::report),
     on("traceAnalysis", "| fileName burnIn stdError computeMSE", mcmc::summary),
     on("treeTraceAnalysis", "| fileName burnIn minCladeProbability credSetProbability shortReport", mcmc::summary),
+
+    on("marginalLikelihoodEstimator",
+        "chainLength pathSteps pathScheme alpha beta fixedValues linear burnin prerun printOperatorAnalysis | spawn lacing",
+        estimators::estimator),
+    on("pathLikelihood", "", estimators::path),
+    on("normalReferencePrior normalWorkingPrior", "fileName parameterColumn parameterNames dimension burnin",
+        |r, n| working_priors::kernels(r, n, KernelScale::Plain)),
+    on("logTransformedNormalReferencePrior logTransformedNormalWorkingPrior",
+        "fileName parameterColumn parameterNames dimension burnin", |r, n| working_priors::kernels(r, n, KernelScale::Log)),
+    on("logitTransformedNormalReferencePrior logitTransformedNormalWorkingPrior",
+        "fileName parameterColumn parameterNames dimension burnin upperLimit", working_priors::logit_kernels),
+    on("productOfExponentialsPosteriorMeansLoess", "fileName parameterColumn dimension burnin",
+        |r, n| working_priors::exponentials(r, n, true)),
+    on("productOfExponentialsPosteriorMeans", "fileName parameterColumn dimension burnin",
+        |r, n| working_priors::exponentials(r, n, false)),
+    on("pathSamplingAnalysis", "fileName resultsFileName | burnIn", |r, n| estimators::path_analysis(r, n, Summary::PathSampling)),
+    on("steppingStoneSamplingAnalysis", "fileName resultsFileName | burnIn",
+        |r, n| estimators::path_analysis(r, n, Summary::SteppingStones)),
+    on("generalizedSteppingStoneSamplingAnalysis", "fileName resultsFileName | burnIn",
+        |r, n| estimators::path_analysis(r, n, Summary::GeneralizedSteppingStones)),
+    on("harmonicMeanAnalysis", "fileName burnIn bootstrapLength smoothedEstimate", estimators::harmonic_mean),
+    on("marginalLikelihoodAnalysis", "fileName burnIn bootstrapLength harmonicOnly", estimators::marginal_likelihood),
+    on("aicmAnalysis", "fileName burnIn bootstrapLength", |r, n| estimators::posterior_analysis(r, n, PosteriorEstimator::Aicm)),
 ];
 
 /// Wrappers, which mean something only to their parent, with their attributes.
@@ -134,7 +158,7 @@ const PARTS: &[(&str, &str)] = &[
       mutationRate substitutionRate proportionInvariant rate distribution rateCategories partition constrainedTaxa \
       rootHeight populationSize growthRate doublingTime t50 model populationTree intervals treeIntervals birthRate \
       birthMinusDeathRate relativeDeathRate sampleProbability speciesTree mrca data ctmcScale up down taxonList \
-      referenceTree", ""),
+      referenceTree samplers source destination", ""),
     (NUMBER_PARTS, ""),
     ("attr property expectation", "name value"),
     ("relativeRate", "weight"),
@@ -144,6 +168,8 @@ const PARTS: &[(&str, &str)] = &[
     ("clade", "height"),
     ("nodeHeights", "internalNodes rootNode leafNodes"),
     ("trait", "name tag"),
+    ("thetaColumn sourceColumn destinationColumn", "name"),
+    ("likelihoodColumn", "name bootstrapLength"),
 ];
 
 /// Wrappers that can hold a number as text.

@@ -1,0 +1,81 @@
+//! Path sampling and stepping stones, from each step's samples of log source minus log destination.
+
+use crate::{
+    evidence::{Estimate, log_mean_exp},
+    summary::ess::Mixing,
+};
+
+/// The samples at one power, in the order of their chain.
+#[derive(Clone, Debug)]
+pub struct Rung {
+    /// The power of the source.
+    pub power: f64,
+    /// The log source minus the log destination.
+    pub deltas: Vec<f64>,
+}
+
+/// The samples of a path, by rising power.
+#[derive(Clone, Debug)]
+pub struct Ladder(pub Vec<Rung>);
+
+impl Ladder {
+    /// Groups finite pairs of a power and a delta.
+    pub fn new(mut samples: Vec<(f64, f64)>) -> Self {
+        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let rung = |group: &[(f64, f64)]| Rung { power: group[0].0, deltas: group.iter().map(|pair| pair.1).collect() };
+        Self(samples.chunk_by(|a, b| a.0 == b.0).map(rung).collect())
+    }
+
+    /// For each rung but the last, the logarithms of the weights that carry its samples to the next.
+    fn log_weights(&self) -> impl Iterator<Item = Vec<f64>> {
+        self.0
+            .windows(2)
+            .map(|pair| pair[0].deltas.iter().map(|delta| (pair[1].power - pair[0].power) * delta).collect())
+    }
+
+    /// Each step's log ratio of constants, which add up to the stepping-stone estimate: Xie and others (2011).
+    pub fn stones(&self) -> Vec<Estimate> {
+        self.log_weights().map(|weights| log_mean_exp(&weights)).collect()
+    }
+
+    /// The mean delta on each rung.
+    pub fn means(&self) -> Vec<Estimate> {
+        self.0.iter().map(|rung| Estimate::mean(&rung.deltas)).collect()
+    }
+
+    /// The area of each step under the mean delta, by the trapezoid rule: Lartillot and Philippe (2006).
+    pub fn trapezoids(&self) -> Vec<f64> {
+        let area = |(rungs, means): (&[Rung], &[Estimate])| {
+            (means[1].value + means[0].value) / 2.0 * (rungs[1].power - rungs[0].power)
+        };
+        self.0.windows(2).zip(self.means().windows(2)).map(area).collect()
+    }
+
+    /// Their sum. Stepping stones have no error of discretisation, so the gap to them counts as this rule's.
+    pub fn path_sampling(&self) -> Estimate {
+        let power = |rank: usize| self.0[rank.min(self.0.len() - 1)].power;
+        let weight = |rank: usize| 0.5 * (power(rank + 1) - power(rank.saturating_sub(1)));
+        let noise =
+            self.means().iter().enumerate().fold(0.0, |sum, (rank, mean)| f64::hypot(sum, weight(rank) * mean.error));
+        let (value, stones): (f64, Estimate) = (self.trapezoids().iter().sum(), self.stones().into_iter().sum());
+        Estimate { value, error: noise.hypot(value - stones.value) }
+    }
+
+    /// The steps whose weights rest on a few samples, by Kish's effective size: each one's rank and that size.
+    pub fn thin_overlaps(&self) -> Vec<(usize, f64)> {
+        let thin = |(rank, logs): (usize, Vec<f64>)| {
+            let largest = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            let sum = |power: f64| logs.iter().map(|log| (power * (log - largest)).exp()).sum::<f64>();
+            let (size, count) = (sum(1.0).powi(2) / sum(2.0), logs.len() as f64);
+            (size < f64::max(0.1 * count, f64::min(10.0, 0.5 * count))).then_some((rank, size))
+        };
+        self.log_weights().enumerate().filter_map(thin).collect()
+    }
+
+    /// The median over the rungs of the number of independent samples that each is worth.
+    pub fn typical_ess(&self) -> f64 {
+        let ess = |rung: &Rung| Mixing::of(&rung.deltas).map_or(rung.deltas.len() as f64, |mixing| mixing.ess);
+        let mut sizes: Vec<f64> = self.0.iter().map(ess).collect();
+        *sizes.select_nth_unstable_by(self.0.len() / 2, f64::total_cmp).1
+    }
+}

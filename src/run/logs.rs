@@ -1,0 +1,103 @@
+//! A chain's trace and tree logs, open for writing.
+
+use std::num::NonZeroU64;
+
+use super::{Console, Destination, Error, Trace, output::RecordFile, trees::TreeWriter};
+use crate::model::Model;
+
+/// Turns states into the records of one log.
+#[derive(Clone, Debug)]
+pub enum Writer {
+    Trace(Trace),
+    Trees(TreeWriter),
+}
+
+impl Writer {
+    pub fn every(&self) -> Option<NonZeroU64> {
+        match self {
+            Self::Trace(trace) => trace.every,
+            Self::Trees(writer) => writer.log.every,
+        }
+    }
+
+    fn destination(&self) -> Option<&Destination> {
+        match self {
+            Self::Trace(trace) => trace.destination.as_ref(),
+            Self::Trees(writer) => writer.log.destination.as_ref(),
+        }
+    }
+
+    fn closing(&self) -> &'static str {
+        match self {
+            Self::Trace(_) => "",
+            Self::Trees(writer) => writer.closing(),
+        }
+    }
+
+    /// Appends a state's record, if one is due. A row on the screen ends with `remark`.
+    pub fn push(&mut self, out: &mut String, state: u64, model: &Model, remark: impl FnOnce() -> String) {
+        match self {
+            _ if !is_due(self.every(), state) => {}
+            Self::Trees(writer) => writer.push_tree(out, state, model),
+            Self::Trace(trace) => {
+                trace.push_cells(out, state, model);
+                out.extend(trace.destination.is_none().then(remark));
+                out.push('\n');
+            }
+        }
+    }
+}
+
+pub fn is_due(every: Option<NonZeroU64>, state: u64) -> bool {
+    every.is_some_and(|every| state % every == 0)
+}
+
+/// The first multiple of `every` after a state.
+pub fn next_due(every: NonZeroU64, state: u64) -> u64 {
+    state.saturating_add(every.get() - state % every)
+}
+
+/// Logs, each with its file unless it goes to the screen.
+#[derive(Debug, Default)]
+pub struct Logs {
+    pub writers: Vec<Writer>,
+    files: Vec<Option<RecordFile>>,
+    /// Lines that wait for the console.
+    pub screen: String,
+}
+
+impl Logs {
+    /// Adds a log, creating its file. `comments` head a trace.
+    pub fn open(&mut self, writer: Writer, model: &Model, comments: &[String]) -> Result<(), Error> {
+        let create = |destination: &Destination| RecordFile::create(&destination.path, writer.closing());
+        self.files.push(writer.destination().map(create).transpose()?);
+        self.writers.push(writer);
+        match self.log(self.writers.len() - 1) {
+            (Writer::Trace(trace), out) => trace.push_header(out, comments),
+            (Writer::Trees(writer), out) => writer.push_header(out, model),
+        }
+        Ok(())
+    }
+
+    /// One log's writer, and where its next record goes.
+    pub fn log(&mut self, index: usize) -> (&mut Writer, &mut String) {
+        (&mut self.writers[index], self.files[index].as_mut().map_or(&mut self.screen, |file| &mut file.pending))
+    }
+
+    /// The most bytes that wait for one file.
+    pub fn backlog(&self) -> usize {
+        self.files.iter().flatten().map(|file| file.pending.len()).max().unwrap_or(0)
+    }
+
+    pub fn flush(&mut self, console: &mut dyn Console) -> Result<(), Error> {
+        self.files.iter_mut().flatten().try_for_each(RecordFile::flush)?;
+        console.print(&self.screen).map_err(Error::Console)?;
+        self.screen.clear();
+        Ok(())
+    }
+
+    /// Ends the logs on the screen. Those in files are closed at every flush.
+    pub fn close(&mut self) {
+        self.screen.extend(self.writers.iter().filter(|writer| writer.destination().is_none()).map(Writer::closing));
+    }
+}
