@@ -69,10 +69,10 @@ fn faulty_values_say_what_is_expected() {
 #[test]
 fn every_unsupported_element_is_listed_at_once() {
     let more = "<yangCodonModel/>\n<mcmc id";
-    let xml = edited(&[("<mcmc id", more), ("</beast>", "<marginalLikelihoodEstimator/></beast>"), ("mean=", "men=")]);
+    let xml = edited(&[("<mcmc id", more), ("</beast>", "<gammaReferencePrior/></beast>"), ("mean=", "men=")]);
     for arguments in ["in.xml", "check in.xml"] {
         let message = Folder::with(&xml).refuse(arguments);
-        for name in ["<yangCodonModel>", "<marginalLikelihoodEstimator>", "`men`"] {
+        for name in ["<yangCodonModel>", "<gammaReferencePrior>", "`men`"] {
             assert!(message.contains(name), "{message}");
         }
     }
