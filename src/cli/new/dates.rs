@@ -21,7 +21,7 @@ pub struct DateOptions {
     /// The field of the names that is the date: first, last, 2, or -2 from the end
     #[arg(long, value_name = "FIELD", allow_negative_numbers = true, value_parser = field)]
     date_field: Option<i32>,
-    /// The characters between the fields of a name
+    /// The characters between the fields of a name, or `letters`
     #[arg(long, value_name = "CHARACTERS")]
     date_separator: Option<String>,
     /// The order in dates such as 03/04/2019, where none of them settles it

@@ -13,6 +13,9 @@ const SEPARATORS: [&str; 11] = ["|", "_", "/", "@", " ", ":", ";", ",", "#", "="
 /// For names in which the date has one separator before it and another after it.
 const MIXED: &str = "|_/@ :;#=()[]";
 
+/// Stands for all letters and [`MIXED`], to reach the number in `Kiev1979`.
+const LETTERS: &str = "letters";
+
 /// Where the user says that the dates are.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Search<'a> {
@@ -47,7 +50,11 @@ pub fn find(sequences: &Sequences, search: Search) -> Result<Found, FileError> {
     }
     let advice = "give --date-field and --date-separator, or --dates FILE, or --no-dates if all are of one time";
     let best = tallies.iter().min_by_key(|(field, tally)| (usize::MAX - tally.precision, field.number.abs()));
-    let (&best, tally) = best.ok_or_else(|| FileError::new(path, format!("found no dates in the names; {advice}")))?;
+    let (&best, tally) = best.ok_or_else(|| {
+        let attached = search.tally(records, &[LETTERS]).values().any(|tally| tally.names == records.len());
+        let hint = if attached { "for the numbers among their letters add --date-separator letters, or " } else { "" };
+        FileError::new(path, format!("found no dates in the names; {hint}{advice}"))
+    })?;
     let date = |field: Field, record: &Record| search.date(field.of(&record.name));
     if let Some(Record { name, line, .. }) = records.iter().find(|record| date(best, record).is_none()) {
         let (dated, all) = (tally.names, records.len());
@@ -119,7 +126,9 @@ impl fmt::Display for Field<'_> {
 
 /// A name's fields. A date that holds the separator, such as `2019_03_25`, is one field.
 fn split<'a>(name: &'a str, separators: &str) -> Vec<&'a str> {
-    let cuts = name.match_indices(|c| separators.contains(c)).map(|(at, mark)| (at, at + mark.len()));
+    let separates =
+        |c: char| if separators == LETTERS { c.is_alphabetic() || MIXED.contains(c) } else { separators.contains(c) };
+    let cuts = name.match_indices(separates).map(|(at, mark)| (at, at + mark.len()));
     let cuts: Vec<_> = [(0, 0)].into_iter().chain(cuts).chain([(name.len(), name.len())]).collect();
     let (mut fields, mut first) = (Vec::new(), 0);
     while first + 1 < cuts.len() {

@@ -11,7 +11,8 @@ pub(super) fn write(model: &Model, options: &ChainOptions, name: &str, ids: &Ids
     let (length, every) = (options.chain_length, options.log_interval());
     let screen = (length / 100).max(1);
     let (operators, priors) = (model.operators.join("\n    "), model.priors.join("\n        "));
-    let (columns, density) = (model.columns.join("\n      "), model.tree_prior.density);
+    let (columns, density) =
+        ([model.columns.clone(), numbered_columns(model, options)].concat().join("\n      "), model.tree_prior.density);
     let path =
         options.marginal_likelihood.map(|estimator| path(model, options, estimator, name, ids)).unwrap_or_default();
     format!(
@@ -58,6 +59,13 @@ pub(super) fn write(model: &Model, options: &ChainOptions, name: &str, ids: &Ids
     )
 }
 
+/// BEAST 1.10's working priors find a vector only in numbered columns, and GTR's rates have named ones.
+fn numbered_columns(model: &Model, options: &ChainOptions) -> Vec<String> {
+    let needed = |range| matches!((range, options.marginal_likelihood), (Range::ExchangeRates, Some(Estimator::Gss)));
+    let column = |(id, _): &(String, _)| format!(r#"<column label="{id}">{}</column>"#, reference("parameter", id));
+    model.sampled.iter().filter(|&&(_, range)| needed(range)).map(column).collect()
+}
+
 fn path(model: &Model, options: &ChainOptions, estimator: Estimator, name: &str, ids: &Ids) -> String {
     let (steps, length) =
         (options.path_steps.unwrap_or(50), options.step_length.unwrap_or(options.chain_length.div_ceil(20)));
@@ -84,7 +92,7 @@ fn path(model: &Model, options: &ChainOptions, estimator: Estimator, name: &str,
             let columns = [("source", "source"), ("destination", "destination")];
             (
                 working_tree_prior(model, &log),
-                working_prior(model, &log, ids),
+                working_prior(model, &log),
                 analysis("generalizedSteppingStoneSamplingAnalysis", &columns),
             )
         }
@@ -117,17 +125,14 @@ fn working_tree_prior(model: &Model, log: &str) -> String {
     )
 }
 
-fn working_prior(model: &Model, log: &str, ids: &Ids) -> String {
+fn working_prior(model: &Model, log: &str) -> String {
     let density = |(id, range): &(String, Range)| {
         let (kind, more) = match range {
-            Range::Positive => ("logTransformedNormal", String::new()),
-            Range::Real(_) => ("normal", String::new()),
-            Range::Unit => ("logitTransformedNormal", String::new()),
-            Range::Frequencies => ("logitTransformedNormal", r#" dimension="4""#.into()),
-            Range::ExchangeRates => {
-                let columns = ["AC", "AG", "AT", "CG", "CT", "GT"].map(|pair| format!("{}.rate{pair}", ids.free(id)));
-                ("logTransformedNormal", format!(r#" dimension="6" parameterNames="{}""#, columns.join(" ")))
-            }
+            Range::Positive => ("logTransformedNormal", ""),
+            Range::Real(_) => ("normal", ""),
+            Range::Unit => ("logitTransformedNormal", ""),
+            Range::Frequencies => ("logitTransformedNormal", r#" dimension="4""#),
+            Range::ExchangeRates => ("logTransformedNormal", r#" dimension="6""#),
         };
         let parameter = reference("parameter", id);
         format!(

@@ -127,7 +127,9 @@ impl Ids<'_> {
     /// Frees every id in some markup, and every reference to one.
     fn apply(&self, markup: &str) -> String {
         let pieces: Vec<_> = markup.split('"').collect();
-        let is_id = |before: &str| [" id=", " idref=", " parameterColumn="].iter().any(|name| before.ends_with(name));
+        let is_id = |before: &str| {
+            [" id=", " idref=", " label=", " parameterColumn="].iter().any(|name| before.ends_with(name))
+        };
         let rest = pieces.windows(2).map(|pair| if is_id(pair[0]) { self.free(pair[1]) } else { pair[1].to_owned() });
         [pieces[0].to_owned()].into_iter().chain(rest).collect::<Vec<_>>().join("\"")
     }

@@ -256,13 +256,16 @@ impl Model {
         self.priors.push(reference(&format!("{}Likelihood", names.density), names.density));
     }
 
-    fn clock(&mut self, clock: Clock, &Scale { rate, fixed_rate, .. }: &Scale) {
+    fn clock(&mut self, clock: Clock, &Scale { rate, fixed_rate, dated, .. }: &Scale) {
         let (id, tree, rates) = (self.rate, reference("treeModel", "treeModel"), self.clock);
         let (parameter, heights) =
             (reference("parameter", id), reference("parameter", "treeModel.allInternalNodeHeights"));
         let mean = if fixed_rate {
             self.columns.push(parameter);
-            self.operators.push(format!(r#"<scaleOperator scaleFactor="0.75" scaleAll="true" ignoreBounds="true" weight="3">{heights}</scaleOperator>"#));
+            // With dated tips, this operator lets BEAST put a node below its child.
+            if !dated {
+                self.operators.push(format!(r#"<scaleOperator scaleFactor="0.75" scaleAll="true" ignoreBounds="true" weight="3">{heights}</scaleOperator>"#));
+            }
             format!(r#"<parameter id="{id}" value="{rate:?}"/>"#)
         } else {
             self.priors.extend([
