@@ -29,6 +29,8 @@ pub struct Element<'s> {
     pub name: &'s str,
     /// Where the name stands in the opening tag.
     pub span: Span,
+    /// From the start of the opening tag to the end of the closing one.
+    pub extent: Span,
     /// Its attributes, in the order written.
     pub attributes: Vec<Attribute<'s>>,
     /// The elements inside it.
@@ -96,10 +98,13 @@ impl<'s> Document<'s> {
                     }
                     open.push(element);
                 }
-                Event::End(_) => match (open.pop(), open.last_mut()) {
-                    (Some(element), Some(parent)) => parent.children.push(element),
-                    (element, _) => root = element,
-                },
+                Event::End(_) => {
+                    let closed = open.pop().map(|element| Element { extent: element.extent.start..end, ..element });
+                    match open.last_mut() {
+                        Some(parent) => parent.children.extend(closed),
+                        None => root = closed,
+                    }
+                }
                 Event::Text(_) if !after_entity && text[start..end].trim_start().is_empty() => {}
                 Event::Text(_) => add_text(&mut open, text[start..end].into(), start)?,
                 Event::CData(data) => add_text(&mut open, data.into_inner(), start + "<![CDATA[".len())?,
@@ -141,7 +146,7 @@ fn opened<'s>(text: &'s str, start: usize, tag: &BytesStart) -> Result<Element<'
         let name = &text[name_start..name_start + attribute.key.0.len()];
         attributes.push(Attribute { name, value: value.into_owned(), span });
     }
-    Ok(Element { name, span, attributes, children: Vec::new(), text: Vec::new() })
+    Ok(Element { name, span, extent: start..start, attributes, children: Vec::new(), text: Vec::new() })
 }
 
 fn add_text<'s>(open: &mut [Element<'s>], content: Cow<'s, str>, start: usize) -> Result<(), Problem> {
@@ -179,6 +184,8 @@ mod tests {
         let root = Document::parse(text).unwrap().root;
         let child = &root.children[0];
         assert_eq!(&text[child.span.clone()], "b");
+        assert_eq!(&text[child.extent.clone()], "<b  x = 'p &amp; q' y=\"\"/>");
+        assert_eq!(root.extent, "<!-- é -->".len()..text.len());
         assert_eq!(&text[child.attributes[0].span.clone()], "x = 'p &amp; q'");
         assert_eq!(&text[child.attributes[1].span.clone()], "y=\"\"");
         assert_eq!(child.attributes[0].value, "p & q");

@@ -6,6 +6,7 @@ mod problem;
 mod source;
 pub mod template;
 mod value;
+pub mod variants;
 
 use std::collections::HashMap;
 

@@ -67,7 +67,6 @@ pub fn run(Args { alignment, output, overwrite, dates, model, chain }: &Args) ->
 }
 
 /// The analysis of an alignment, whose logs are called after `name`. Tells on standard error what was understood.
-#[allow(dead_code)]
 pub fn xml(alignment: &Path, dates: &DateOptions, model: &ModelOptions, name: &str) -> Result<String, Failure> {
     build(alignment, dates, model, &ChainOptions::default(), name)
 }
