@@ -6,7 +6,7 @@ use statrs::function::gamma::ln_gamma;
 
 use super::density::Density;
 use super::graph::{Inputs, Source};
-use super::state::{Slot, TreeId};
+use super::state::{Slot, State, TreeId};
 use crate::data::rollback::{Saved, Verdict};
 
 /// The constant factor of the density, by BEAST's names.
@@ -51,6 +51,35 @@ impl BirthDeath {
     pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
         [self.growth].into_iter().chain(self.turnover).chain(self.sampling)
     }
+
+    /// The logarithm of its integral over all trees of some contemporary tips, whatever the rates.
+    pub fn log_mass(&self, tips: usize) -> f64 {
+        self.scaling.log_factor(tips as f64) - BirthDeathScaling::Labeled.log_factor(tips as f64)
+    }
+
+    /// The height at which each lineage's intensity of joining another has grown by some amount since `now`.
+    ///
+    /// That intensity is -ln S(h), with S(h) = (1 - a) / (ρ exp(r h) + 1 - ρ - a) for growth r, turnover a, sampling ρ.
+    pub fn after(&self, state: &State, now: f64, intensity: f64) -> f64 {
+        let (growth, (turnover, sampling)) = (state[self.growth], self.turnover_and_sampling(state));
+        let factor = 1.0 + (1.0 - sampling - turnover) / sampling * (-growth * now).exp();
+        now + (factor * intensity.exp_m1()).ln_1p() / growth
+    }
+
+    fn turnover_and_sampling(&self, state: &State) -> (f64, f64) {
+        (self.turnover.map_or(0.0, |slot| state[slot]), self.sampling.map_or(1.0, |slot| state[slot]))
+    }
+}
+
+impl BirthDeathScaling {
+    fn log_factor(self, tips: f64) -> f64 {
+        match self {
+            Self::Unscaled => 0.0,
+            Self::TimesOnly => ln_gamma(tips + 1.0),
+            Self::Oriented => tips.ln(),
+            Self::Labeled => (tips - 1.0) * std::f64::consts::LN_2 - ln_gamma(tips),
+        }
+    }
 }
 
 impl Density for BirthDeath {
@@ -65,8 +94,7 @@ impl Density for BirthDeath {
     fn evaluate(&mut self, inputs: &Inputs, afresh: bool) -> f64 {
         let state = &inputs.state;
         let (tree, growth) = (&state[self.tree], state[self.growth]);
-        let turnover = self.turnover.map_or(0.0, |slot| state[slot]);
-        let sampling = self.sampling.map_or(1.0, |slot| state[slot]);
+        let (turnover, sampling) = self.turnover_and_sampling(state);
         let excess = 1.0 - sampling - turnover;
         let log_base = |height: f64| {
             if excess == 0.0 { sampling } else { 1.0 - turnover + excess * (-growth * height).exp_m1() }.ln()
@@ -74,12 +102,7 @@ impl Density for BirthDeath {
         let node = |height: f64| -growth * height - 2.0 * log_base(height);
         if afresh || tree.moved_widely() || self.slots().any(|slot| state.is_changed(slot)) {
             let tips = tree.tip_count() as f64;
-            let scale = match self.scaling {
-                BirthDeathScaling::Unscaled => 0.0,
-                BirthDeathScaling::TimesOnly => ln_gamma(tips + 1.0),
-                BirthDeathScaling::Oriented => tips.ln(),
-                BirthDeathScaling::Labeled => (tips - 1.0) * std::f64::consts::LN_2 - ln_gamma(tips),
-            };
+            let scale = self.scaling.log_factor(tips);
             let nodes: f64 = tree.internal_nodes().map(|index| node(tree.height(index))).sum();
             *self.sum.overwrite() =
                 scale + (tips - 1.0) * (growth * sampling).ln() + tips * (-turnover).ln_1p() + nodes;

@@ -4,7 +4,7 @@ use std::f64::consts::{SQRT_2, TAU};
 
 use statrs::function::beta::{checked_beta_reg, checked_ln_beta};
 use statrs::function::erf::erfc;
-use statrs::function::gamma::{checked_gamma_lr, ln_gamma};
+use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur, ln_gamma};
 
 use super::state::{Slot, State};
 use crate::likelihood::math::log_power;
@@ -84,6 +84,17 @@ fn log_normal_density(x: f64, mean: f64, stdev: f64) -> f64 {
     -0.5 * (((x - mean) / stdev).powi(2) + TAU.ln()) - stdev.ln()
 }
 
+/// The mass between two points under the gamma distribution with scale one, from the tail in which no digits cancel.
+fn gamma_mass(shape: f64, lower: f64, upper: f64) -> f64 {
+    let below = |x: f64| match x {
+        0.0 => 0.0,
+        f64::INFINITY => 1.0,
+        _ => checked_gamma_lr(shape, x).unwrap_or(f64::NAN),
+    };
+    let above = |x: f64| if x == f64::INFINITY { 0.0 } else { checked_gamma_ur(shape, x).unwrap_or(f64::NAN) };
+    if lower > shape + 1.0 { above(lower) - above(upper) } else { below(upper) - below(lower) }
+}
+
 impl Family {
     fn support(&self) -> (f64, f64) {
         match *self {
@@ -124,11 +135,6 @@ impl Family {
 
     /// The mass between two points of the support.
     fn mass(&self, state: &State, lower: f64, upper: f64) -> f64 {
-        let gamma_below = |shape: Slot, x: f64| match x {
-            0.0 => 0.0,
-            f64::INFINITY => 1.0,
-            _ => checked_gamma_lr(state[shape], x).unwrap_or(f64::NAN),
-        };
         // A symmetric distribution's upper tail is read from the lower, where no digits cancel.
         let symmetric = |below: fn(f64) -> f64, (centre, scale): (f64, f64), lower: f64, upper: f64| {
             let (lower, upper) = ((lower - centre) / scale, (upper - centre) / scale);
@@ -139,12 +145,8 @@ impl Family {
             Self::Normal(mean, stdev) => symmetric(normal_below, (state[mean], state[stdev]), lower, upper),
             Self::LogNormal(arguments) => symmetric(normal_below, arguments.mu_sigma(state), lower.ln(), upper.ln()),
             Self::Exponential(mean) => (-lower / state[mean]).exp() * -((lower - upper) / state[mean]).exp_m1(),
-            Self::Gamma(shape, scale) => {
-                gamma_below(shape, upper / state[scale]) - gamma_below(shape, lower / state[scale])
-            }
-            Self::InverseGamma(shape, scale) => {
-                gamma_below(shape, state[scale] / lower) - gamma_below(shape, state[scale] / upper)
-            }
+            Self::Gamma(shape, scale) => gamma_mass(state[shape], lower / state[scale], upper / state[scale]),
+            Self::InverseGamma(shape, scale) => gamma_mass(state[shape], state[scale] / upper, state[scale] / lower),
             Self::Laplace(mean, scale) => {
                 let below = |x: f64| if x < 0.0 { 0.5 * x.exp() } else { 1.0 - 0.5 * (-x).exp() };
                 symmetric(below, (state[mean], state[scale]), lower, upper)
@@ -189,8 +191,23 @@ impl Distribution {
         if !(lower..=upper).contains(&x) {
             return f64::NEG_INFINITY;
         }
-        let mass = self.truncation.map(|_| self.family.mass(state, lower - self.offset, upper - self.offset));
-        self.family.log_density(state, x - self.offset) - mass.filter(|mass| !mass.is_infinite()).map_or(0.0, f64::ln)
+        self.family.log_density(state, x - self.offset) - self.truncated_mass(state).map_or(0.0, f64::ln)
+    }
+
+    /// The integral of the density between two points. That of an improper one can be infinite.
+    pub fn mass(&self, state: &State, lower: f64, upper: f64) -> f64 {
+        let (lower, upper) = (lower.max(self.support().0), upper.min(self.support().1));
+        if lower >= upper {
+            return 0.0;
+        }
+        self.family.mass(state, lower - self.offset, upper - self.offset) / self.truncated_mass(state).unwrap_or(1.0)
+    }
+
+    /// What the family's density is divided by, if anything.
+    #[inline]
+    fn truncated_mass(&self, state: &State) -> Option<f64> {
+        let (lower, upper) = self.truncation.map(|_| self.support())?;
+        Some(self.family.mass(state, lower - self.offset, upper - self.offset)).filter(|mass| !mass.is_infinite())
     }
 
     /// The slots that it reads.
@@ -234,6 +251,8 @@ mod tests {
             let density = |x| distribution.log_density(&state, x).exp();
             let mass: f64 = (0..6000).map(|step| density(2.3 + (f64::from(step) + 0.5) * 1e-4) * 1e-4).sum();
             assert!((mass - 1.0).abs() < 1e-6, "{family:?}: {mass}");
+            let part: f64 = (0..2000).map(|step| density(2.3 + (f64::from(step) + 0.5) * 1e-4) * 1e-4).sum();
+            assert!((distribution.mass(&state, 0.0, 2.5) - part).abs() < 1e-6, "{family:?}");
             assert_eq!([density(2.29), density(2.91)], [0.0; 2]);
         }
     }

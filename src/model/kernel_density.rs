@@ -103,6 +103,14 @@ impl KernelDensity {
         self.below[self.below.len() - 1]
     }
 
+    /// The integral up to a value within the support.
+    pub fn mass_below(&self, value: f64) -> f64 {
+        let position = (self.scale.forward(value).0 - self.first) / self.spacing;
+        let (cell, along) = cell(position.clamp(0.0, (self.heights.len() - 1) as f64), self.heights.len());
+        let (left, right) = (self.heights[cell], self.heights[cell + 1]);
+        self.below[cell] + self.spacing * along * (left + 0.5 * along * (right - left))
+    }
+
     /// The number below which this share of the mass lies. Shares of 0 and 1 give the ends of the support.
     pub fn quantile(&self, share: f64) -> f64 {
         let wanted = share * self.mass();

@@ -138,6 +138,12 @@ impl Model {
         &self.inputs
     }
 
+    /// A copy with the same state, clocks and clades, but no terms.
+    pub fn without_terms(&self) -> Self {
+        let (stale_clocks, stale_clades) = (self.stale_clocks.clone(), self.stale_clades.clone());
+        Self { inputs: self.inputs.clone(), stale_clocks, stale_clades, ..Self::default() }
+    }
+
     /// Adds a clock.
     pub fn add_clock(&mut self, clock: Clock) -> ClockId {
         self.inputs.clocks.push(clock);
