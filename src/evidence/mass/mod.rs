@@ -1,14 +1,24 @@
-//! The normalising constants of priors and working priors.
+//! The normalising constants of priors and working priors, without any likelihood.
+//!
+//! Whatever has a known integral is taken out of the product. The rest falls into independent parts, and each is
+//! weighed against a normalised reference: by forward draws where those suffice, else by a ladder of tempered chains.
 
 mod confine;
+mod forward;
+mod importance;
 mod improper;
+mod ladder;
+mod numbers;
+mod product;
+mod trees;
 
 pub use confine::{Confinement, confine};
 pub use improper::{Improper, improper_priors};
 
+use self::product::Product;
 use super::Estimate;
 use crate::model::{Model, Slot, TermId, TreeId};
-use crate::sampler::{Dimensions, Operator, Rng, UnknownSpace};
+use crate::sampler::{Operator, Rng, UnknownSpace};
 
 /// A number or a tree of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,9 +36,26 @@ pub enum Variable {
 pub fn log_mass(
     model: &Model,
     operators: &[Operator],
-    _terms: &[TermId],
-    _within: &[TermId],
-    _rng: &mut Rng,
+    terms: &[TermId],
+    within: &[TermId],
+    rng: &mut Rng,
 ) -> Result<Estimate, UnknownSpace> {
-    Dimensions::new(model, operators).map(|_| Estimate::exact(0.0))
+    let mut product = Product::new(model, operators, terms, within)?;
+    improper::find(&product).iter().for_each(|improper| product.hold(improper.variable));
+    let known = Estimate::exact(product.integrate_known());
+    let weigh = |part: Product| importance::log_mass(&part, rng).unwrap_or_else(|| ladder::log_mass(&part, rng));
+    Ok(known + product.into_parts().into_iter().map(weigh).sum())
+}
+
+/// The least number in a range that passes a test, which every larger one passes too. It has eleven right digits.
+fn least(lower: f64, upper: f64, passes: impl Fn(f64) -> bool) -> f64 {
+    // Halving the count of numbers in between takes as few steps for 1e-100 as for 1.
+    let rank = |x: f64| i128::from(x.abs().to_bits()) * if x < 0.0 { -1 } else { 1 };
+    let number = |rank: i128| f64::from_bits(rank.unsigned_abs() as u64).copysign(rank as f64);
+    let (mut below, mut above) = (rank(lower), rank(upper));
+    while above - below > 1 << 14 {
+        let middle = (below + above) / 2;
+        *(if passes(number(middle)) { &mut above } else { &mut below }) = middle;
+    }
+    number(above)
 }
