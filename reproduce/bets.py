@@ -66,7 +66,7 @@ class Outcome:
 def with_population_prior(xml: str, tag: str, attributes: str) -> str:
     target = '<parameter idref="constant.popSize"/>'
     old = rf"<(\w+Prior)\b[^>]*>\s*{re.escape(target)}\s*</\1>"
-    xml, count = re.subn(rf"(<!--[^>]*-->\s*)?{old}", f"<{tag} {attributes}>{target}</{tag}>", xml)
+    xml, count = re.subn(rf"(?:<!--[^>]*-->\s*)?{old}", f"<{tag} {attributes}>{target}</{tag}>", xml)
     if count != 1:
         sys.exit(f"expected one prior on the population size, and found {count}")
     return xml
