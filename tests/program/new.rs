@@ -95,6 +95,8 @@ fn tables_agree_however_they_are_saved() {
         assert_dates(&written(&alignment, table, "--dates dates"), DAYS);
         assert_dates(&written(&alignment, utf16(table.trim_start_matches('\u{feff}')), "--dates dates"), DAYS);
     }
+    let numbers = "e\u{301}\t2.01925E+03\nb\t2,019.5\nc\t2.019,75";
+    assert_dates(&written(fasta(["é", "b", "c"]), numbers, "--dates dates"), [2019.25, 2019.5, 2019.75]);
     let two = "id;one;two\na;2001,5;1990\nb;2002;1991\nc;2003,25;1992";
     assert_dates(&written(&alignment, two, "--dates dates --date-column One"), [2001.5, 2002.0, 2003.25]);
     assert_dates(&written(&alignment, two, "--dates dates --date-column 3"), [1990.0, 1991.0, 1992.0]);
@@ -115,6 +117,7 @@ fn doubtful_tables_are_refused() {
         ("id,submitted\na,2001\nb,2002\nc,2003", "", "found no sampling dates"),
         ("id,x,y\na,2001,1990\nb,2002,1991\nc,2003,1992", "", "can be in the columns `x`, `y`"),
         ("a;0\nb;12,500\nc;300", "--ages", "decimals or thousands"),
+        ("a;0\nb;12.500\nc;300,5", "--ages", "decimals or thousands"),
         ("a;0\nb;-5\nc;300", "--ages", "negative"),
     ] {
         assert_refused(&fasta(["a", "b", "c"]), table, &format!("--dates dates {options}"), expected);
@@ -194,6 +197,18 @@ fn every_model_runs_and_moves_all_but_a_fixed_rate() {
 }
 
 #[test]
+fn marginal_likelihood_blocks_run_to_their_end() {
+    for options in ["ss", "gss --substitution gtr --codons 112 --clock relaxed", "gss --no-dates --tree-prior yule"] {
+        let folder =
+            folder(fasta(["pathLikelihood", "CP3.gtr.rates", "c"]), "pathLikelihood 2001\nCP3.gtr.rates 2002\nc 2005");
+        let dates = if options.contains("--no-dates") { "" } else { "--dates dates" };
+        folder.succeed(&format!("new in.fa -o out.xml {dates} --chain-length 4000 --log-every 10 --path-steps 4 --marginal-likelihood {options}"));
+        folder.succeed("-seed 1 -threads 1 out.xml");
+        assert!(folder.read("out.mle.result.log").contains("stepping stone sampling"));
+    }
+}
+
+#[test]
 fn priors_follow_the_unit_of_time() {
     // With times a thousand times as long, the densities of two heights, a size and three rates change by 1000^0.
     let start = |names| {
@@ -218,7 +233,7 @@ fn names_stay_text_and_apart_from_ids() {
 #[test]
 fn files_are_replaced_only_on_request() {
     let folder = folder(fasta(["a_2001", "b_2002", "c_2005"]), "");
-    assert!(folder.refuse("new in.fa").contains("--overwrite"));
+    assert!(folder.refuse("new in.fa").contains("-overwrite"));
     assert!(folder.refuse("new in.fa -o ./in.fa --overwrite").contains("this is an input"));
     assert_eq!(folder.read("in.xml"), "");
     let told = folder.succeed("new in.fa --overwrite").stderr;

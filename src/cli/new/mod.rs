@@ -7,14 +7,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use atomic_write_file::AtomicWriteFile;
-
 pub use self::dates::DateOptions;
 use super::{Failure, tell};
 pub use crate::input::template::ModelOptions;
 use crate::{
     data::{lines::FileError, sequences::Sequences},
     input::template::{ChainOptions, Estimator, Template},
+    run::{Destination, check_destinations},
 };
 
 /// Fewer samples than this give no usable working prior.
@@ -41,27 +40,19 @@ pub struct Args {
 pub fn run(Args { alignment, output, overwrite, dates, model, chain }: &Args) -> Result<(), Failure> {
     let output =
         output.clone().unwrap_or_else(|| Path::new(alignment.file_name().unwrap_or_default()).with_extension("xml"));
-    let refuse = |cause: &str| Err(Failure::Message(FileError::new(&output, cause).to_string()));
-    if let Ok(existing) = output.canonicalize() {
-        if dates.dates.iter().chain([alignment]).any(|input| input.canonicalize().is_ok_and(|input| input == existing))
-        {
-            return refuse("this is an input; give another --output");
-        }
-        if !existing.is_file() {
-            return refuse("this is not a plain file; give another --output");
-        }
-        if !overwrite {
-            return refuse("this file exists; add --overwrite to replace it, or give another --output");
-        }
+    let is_output =
+        |input: &PathBuf| input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|it| it == input));
+    if dates.dates.iter().chain([alignment]).any(is_output) {
+        return Err(Failure::Message(format!("{}: this is an input; give another --output", output.display())));
     }
+    let destination = Destination { path: output.clone(), overwrite: *overwrite };
+    check_destinations([&destination])?;
     let needed = if chain.marginal_likelihood == Some(Estimator::Gss) { MIN_WORKING_SAMPLES } else { 1 };
     if chain.chain_length / chain.log_interval() < needed {
         return Err(Failure::Message(format!("--chain-length must be at least {needed} times --log-every")));
     }
     let xml = build(alignment, dates, model, chain, &output.file_stem().unwrap_or_default().to_string_lossy())?;
-    let written =
-        AtomicWriteFile::open(&output).and_then(|mut file| file.write_all(xml.as_bytes()).and_then(|()| file.commit()));
-    written.or_else(|error| refuse(&format!("cannot write it: {error}")))?;
+    destination.write(|out| out.write_all(xml.as_bytes()))?;
     tell(format_args!("Wrote {}.\n", output.display()));
     Ok(())
 }

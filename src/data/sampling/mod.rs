@@ -86,15 +86,17 @@ impl Found {
                 _ => None,
             })
         });
-        let decimal_comma = |(entry, date): (&Entry, &Spelling)| {
-            matches!(date, Spelling::Decimal(_)) && entry.text.contains(',') && !entry.text.contains('.')
+        let is_decimal = |mark| {
+            let mut decimals = self.entries.iter().zip(&dates).filter(|(_, date)| matches!(date, Spelling::Decimal(_)));
+            decimals.any(|(entry, _)| entry.text.rmatches(['.', ',']).next() == Some(mark))
         };
         let context = Context {
             ages,
             order,
             calendar: dates.iter().any(|date| !date.is_number()),
             years: !ages && dates.iter().any(|date| date.is_usual()),
-            decimal_commas: self.entries.iter().zip(&dates).any(decimal_comma),
+            decimal_commas: is_decimal(","),
+            decimal_points: is_decimal(".") || self.entries.iter().all(|entry| entry.text.contains('.')),
         };
         let time = |(entry, &date)| context.time(entry, date).map_err(|cause| self.error(entry, cause));
         let times = self.entries.iter().zip(&dates).map(time).collect::<Result<Vec<_>, _>>()?;
@@ -138,15 +140,19 @@ struct Context {
     calendar: bool,
     /// Whether some dates are recent years.
     years: bool,
+    /// Whether `12,500` is known to be 12.5, and whether `12.500` is.
     decimal_commas: bool,
+    decimal_points: bool,
 }
 
 impl Context {
     fn time(&self, entry: &Entry, date: Spelling) -> Result<Time, &'static str> {
         let digits = entry.text.bytes().take_while(u8::is_ascii_digit).count();
         let (start, width) = match date {
-            Spelling::Comma(_) if !self.decimal_commas => {
-                return Err("has a comma for either decimals or thousands; write a decimal point, or no mark");
+            Spelling::Marked(_)
+                if !(if entry.text.contains(',') { self.decimal_commas } else { self.decimal_points }) =>
+            {
+                return Err("has a mark for either decimals or thousands; write 12.5 or 12500, not 12.500 or 12,500");
             }
             _ if date.year().abs() > MAX_AGE => return Err("is too large"),
             _ if self.ages && date.year() < 0.0 => return Err("is negative, which an age cannot be"),
@@ -154,13 +160,14 @@ impl Context {
             _ if date.year() > LAST_YEAR => {
                 return Err("is too large for a year; add --ages for ages, or save a spreadsheet's days as 2019-03-25");
             }
-            _ if date.is_number()
+            _ if date.year() < 100.0
+                && date.is_number()
                 && (self.years && (1..=2).contains(&digits) || digits == 2 && entry.text.starts_with('0')) =>
             {
                 return Err("lacks its century; write years with four digits");
             }
             Spelling::Whole(year) if self.calendar => (year, 1.0),
-            Spelling::Whole(time) | Spelling::Decimal(time) | Spelling::Comma(time) => (time, 0.0),
+            Spelling::Whole(time) | Spelling::Decimal(time) | Spelling::Marked(time) => (time, 0.0),
             Spelling::Year(year) => (year.into(), 1.0),
             Spelling::Month(day) => (decimal_year(day), f64::from(day.days_in_month()) / f64::from(day.days_in_year())),
             Spelling::Day(day) => (decimal_year(day), 0.0),

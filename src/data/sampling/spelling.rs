@@ -14,8 +14,8 @@ pub(super) enum Spelling {
     Whole(f64),
     /// A number with a fraction.
     Decimal(f64),
-    /// `12,500`, if its comma is a decimal one.
-    Comma(f64),
+    /// `12,500` or `12.500`, if its mark is for decimals and not for thousands.
+    Marked(f64),
     /// A year whose month is marked as unknown.
     Year(i16),
     /// A month, by its first day.
@@ -43,7 +43,7 @@ impl Spelling {
     /// The number, or the year.
     pub(super) fn year(self) -> f64 {
         match self {
-            Self::Whole(number) | Self::Decimal(number) | Self::Comma(number) => number,
+            Self::Whole(number) | Self::Decimal(number) | Self::Marked(number) => number,
             Self::Year(year) => year.into(),
             Self::Month(day) | Self::Day(day) => day.year().into(),
             Self::Either([first, second]) => first.or(second).map_or(0, Date::year).into(),
@@ -51,7 +51,7 @@ impl Spelling {
     }
 
     pub(super) fn is_number(self) -> bool {
-        matches!(self, Self::Whole(_) | Self::Decimal(_) | Self::Comma(_))
+        matches!(self, Self::Whole(_) | Self::Decimal(_) | Self::Marked(_))
     }
 
     /// Whether this would be taken for a date wherever it stood.
@@ -81,11 +81,13 @@ fn number(text: &str) -> Option<Spelling> {
         let regular = (1..=3).contains(&first.len()) && rest.split(mark).all(|group| group.len() == 3);
         (regular && !first.starts_with('0')).then(|| whole.replace(mark, ""))
     };
-    if let Some(number) = parse(text) {
-        return Some(if text.contains('.') { Spelling::Decimal(number) } else { Spelling::Whole(number) });
-    }
     if let Some(number) = parse(&text.replace(',', ".")) {
-        return Some(if grouped(text, ',').is_some() { Spelling::Comma(number) } else { Spelling::Decimal(number) });
+        return Some(match ['.', ','].into_iter().find(|&mark| text.contains(mark)) {
+            Some(mark) if grouped(text, mark).is_some() && !text.contains('e') => Spelling::Marked(number),
+            Some(_) => Spelling::Decimal(number),
+            None if number.fract() != 0.0 => Spelling::Decimal(number),
+            None => Spelling::Whole(number),
+        });
     }
     let ungrouped =
         |whole| [',', '.', ' ', '\u{a0}', '\u{202f}', '\''].into_iter().find_map(|mark| grouped(whole, mark));
@@ -165,7 +167,7 @@ mod tests {
             ("2019-XX-XX|2019-00-00", Year(2019)),
             ("2019.25|2019,25|2,019.25|2.019,25|2 019,25", Decimal(2019.25)),
             ("1250000|1,250,000|1 250 000", Whole(1_250_000.0)),
-            ("12,500", Comma(12.5)),
+            ("12,500|12.500", Marked(12.5)),
             ("13/04/2019|13.4.2019 0:00", Either([Some(date(2019, 4, 13)), None])),
         ];
         for (texts, expected) in cases {

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Entry, Found, Spelling};
 use crate::data::lines::{FileError, read_text};
 use crate::data::sequences::{Record, Sequences};
@@ -21,7 +23,7 @@ const OTHER_EVENTS: [&str; 5] = ["submi", "release", "update", "publi", "creat"]
 /// Reads the dates, or the ages, from the column with this heading or number, or else from the one that has them.
 pub fn find(path: &Path, sequences: &Sequences, column: Option<&str>, ages: bool) -> Result<Found, FileError> {
     let records = &sequences.records;
-    let (text, names) = (read_text(path)?, aliases(records));
+    let (text, names) = (composed(&read_text(path)?), aliases(records));
     let mut table = Table::default();
     for separator in *b"\t;,| " {
         if table.taxa < records.len() {
@@ -59,6 +61,7 @@ pub fn find(path: &Path, sequences: &Sequences, column: Option<&str>, ages: bool
 fn aliases(records: &[Record]) -> HashMap<String, usize> {
     let mut forms = HashMap::new();
     for (taxon, Record { name, .. }) in records.iter().enumerate() {
+        let name = composed(name);
         let parts = name.split('|').chain(name.split(' ').next()).filter(|part| Spelling::of(part).is_none());
         for form in parts.map(|part| part.trim().to_owned()).chain([name.replace(' ', "_"), name.replace('_', " ")]) {
             let owner = forms.entry(form).or_insert(Some(taxon));
@@ -67,7 +70,12 @@ fn aliases(records: &[Record]) -> HashMap<String, usize> {
     }
     let unique =
         forms.into_iter().filter(|(form, _)| !form.is_empty()).filter_map(|(form, owner)| Some((form, owner?)));
-    unique.chain(records.iter().map(|record| record.name.clone()).zip(0..)).collect()
+    unique.chain(records.iter().map(|record| composed(&record.name)).zip(0..)).collect()
+}
+
+/// macOS writes an accent after its letter, and other systems write one character for both.
+fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }
 
 fn plain(heading: &str) -> String {
