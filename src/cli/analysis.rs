@@ -161,7 +161,7 @@ fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, type
         typed.to_owned(),
     ];
     if options.nested.nested_sampling {
-        return super::nested::run(analysis, options, rng, &comments);
+        return super::nested::run(analysis, options, seed, rng, &comments);
     }
     let (states, as_written, started) = (analysis.chain_length, analysis.as_written, Instant::now());
     let mut terminal = Terminal::new(states);
@@ -191,6 +191,10 @@ fn sequel(
         tell(format_args!("warning: the marginal-likelihood blocks after the chain are skipped, because {reason}\n"));
         Ok(Vec::new())
     };
+    let excused = options.allow_improper.then_some(Level::Improper);
+    if options.nested.nested_sampling {
+        judge(source, spans, analysis.check_nested(), excused.as_slice())?;
+    }
     if analysis.after.is_empty() {
         return Ok(Vec::new());
     } else if options.nested.nested_sampling {
@@ -202,7 +206,7 @@ fn sequel(
         let faults = findings.into_iter().filter(|finding| finding.level == Level::Error).collect();
         return judge(source, spans, faults, &[]).and_then(|()| skip("--chain-length leaves them too few rows"));
     }
-    judge(source, spans, findings, options.allow_improper.then_some(Level::Improper).as_slice())?;
+    judge(source, spans, findings, excused.as_slice())?;
     Ok(std::mem::take(&mut analysis.after))
 }
 

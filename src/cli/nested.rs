@@ -10,12 +10,9 @@ use rand::SeedableRng;
 
 use super::{Failure, options::RunOptions, tell};
 use crate::{
-    evidence::{
-        mass::{Improper, Variable, improper_priors},
-        nested::{self, Outcome, RUNS, Settings},
-    },
+    evidence::nested::{self, Outcome, RUNS, Settings},
     run::{Analysis, Destination, NestedOutput},
-    sampler::{Chain, Rng, UnknownSpace},
+    sampler::{Chain, Rng},
 };
 
 /// Above this correlation between new points and their starts, the stated deviation is too small.
@@ -35,9 +32,14 @@ pub struct Options {
     pub cycles: Option<u32>,
 }
 
-/// Runs from the analysis's valid start. `comments` head each trace.
-pub fn run(analysis: Analysis, options: &RunOptions, mut rng: Rng, comments: &[String]) -> Result<(), Failure> {
-    check_priors(&analysis, options.allow_improper)?;
+/// Runs from the analysis's valid start, whose priors have been checked. `comments` head each trace.
+pub fn run(
+    analysis: Analysis,
+    options: &RunOptions,
+    seed: i64,
+    mut rng: Rng,
+    comments: &[String],
+) -> Result<(), Failure> {
     let settings = Settings {
         live_points: options.nested.live_points.map_or(Settings::default().live_points, |count| count as usize),
         cycles: options.nested.cycles,
@@ -63,40 +65,11 @@ pub fn run(analysis: Analysis, options: &RunOptions, mut rng: Rng, comments: &[S
     // Each of the two is worth having if the other fails.
     let (shown, results) = (show(&outcome), output.results().display().to_string());
     output.write(&outcome, comments)?;
-    tell(format_args!("Wrote {results} and the logs after {:.2} seconds.\n", started.elapsed().as_secs_f64()));
+    tell(format_args!(
+        "Wrote {results} and the logs after {:.2} seconds, with seed {seed}.\n",
+        started.elapsed().as_secs_f64()
+    ));
     Ok(shown?)
-}
-
-fn check_priors(analysis: &Analysis, allow_improper: bool) -> Result<(), Failure> {
-    let (model, names) = (&analysis.model, &analysis.names);
-    let describe = |fault: &Improper| {
-        let id = match fault.variable {
-            Variable::Number(slot) => names.parameters.iter().find(|pair| pair.1.contains(&slot)).map(|pair| &pair.0),
-            Variable::Tree(tree) => names.trees.iter().find(|pair| pair.1 == tree).map(|pair| &pair.0),
-        };
-        let id = id.map_or("a parameter", String::as_str);
-        format!("\n  {}; use {}:\n    {}", fault.cause(model, id), fault.remedy, fault.xml(id))
-    };
-    // Nested sampling needs no measure on the space, so an operator whose reach is unknown hides only its own part.
-    let (mut operators, terms) = (analysis.operators.clone(), model.target().collect::<Vec<_>>());
-    let faults = loop {
-        match improper_priors(model, &operators, &terms) {
-            Ok(faults) => break faults,
-            Err(UnknownSpace(name)) => {
-                tell(format_args!("warning: the priors of what only `{name}` moves are taken to be proper\n"));
-                operators.retain(|operator| operator.name != name);
-            }
-        }
-    };
-    let mut faults: Vec<_> = faults.iter().map(describe).collect();
-    faults.dedup();
-    let message = format!("the marginal likelihood is undefined:{}", faults.concat());
-    match (faults.is_empty(), allow_improper) {
-        (true, _) => {}
-        (false, true) => tell(format_args!("warning: {message}\n")),
-        (false, false) => return Err(Failure::Message(format!("{message}\n--allow-improper runs it all the same"))),
-    }
-    Ok(())
 }
 
 fn show(outcome: &Outcome) -> io::Result<()> {
@@ -120,7 +93,9 @@ fn show(outcome: &Outcome) -> io::Result<()> {
     let runs: Vec<_> = outcome.runs.iter().map(|run| format!("{:.2}", run.value)).collect();
     let cycles = outcome.cycles as f64 / (*replacements).max(1) as f64;
     let mut out = io::stdout().lock();
-    writeln!(out, "log marginal likelihood (using nested sampling) = {:.4}", log_evidence.value)?;
+    // Data that is all missing would print a negative zero.
+    let value = if log_evidence.value.abs() < 5e-5 { 0.0 } else { log_evidence.value };
+    writeln!(out, "log marginal likelihood (using nested sampling) = {value:.4}")?;
     writeln!(out, "standard deviation = {:.4}", log_evidence.error)?;
     writeln!(out, "information H = {information:.2}")?;
     writeln!(out, "{live_points} live points in {RUNS} runs, which gave {}", runs.join(", "))?;

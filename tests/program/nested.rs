@@ -1,8 +1,9 @@
 //! `--nested-sampling`.
 
+use ferine::evidence::Estimate;
 use serde_json::Value;
 
-use crate::support::{BASE, Folder, assert_close};
+use crate::support::{BASE, Folder, assert_close, edited};
 
 const RUN: &str = "in.xml --nested-sampling -seed 1 -overwrite";
 
@@ -34,6 +35,31 @@ fn the_logs_hold_the_posterior_whatever_the_threads() {
         let error = deviation / results["ess"].as_f64().unwrap().sqrt();
         assert!((moments(&samples).0 - expected).abs() < 4.5 * error, "{label}");
     }
+}
+
+#[test]
+fn an_improper_prior_is_refused_by_name() {
+    let flat = (r#"<exponentialPrior id="kappaPrior" mean="2.0">"#, r#"<oneOnXPrior id="kappaPrior">"#);
+    let xml = edited(&[flat, ("</exponentialPrior>", "</oneOnXPrior>"), ("<exponentialPrior ", "<oneOnXPrior ")]);
+    let message = Folder::with(xml).refuse(RUN);
+    assert!(message.contains("kappaPrior") && message.contains("--allow-improper"), "{message}");
+}
+
+#[test]
+fn a_vast_prior_costs_its_width() {
+    let value = |upper: &str| {
+        let prior =
+            format!(r#"<uniformPrior lower="0" upper="{upper}"><parameter idref="rate"/></uniformPrior></prior>"#);
+        let moves =
+            r#"<scaleOperator scaleFactor="0.75" weight="1"><parameter idref="rate"/></scaleOperator></operators>"#;
+        let constant_sites = format!("{}</sequence>", "A".repeat(100));
+        let edits = [("</prior>", &*prior), ("</operators>", moves), ("</sequence>", &constant_sites)];
+        let folder = Folder::with(edited(&edits));
+        folder.succeed(RUN);
+        serde_json::from_value::<Estimate>(results(&folder)["log_marginal_likelihood"].take()).unwrap()
+    };
+    let cost = value("10") - value("1e100");
+    assert!((cost.value - 1e99f64.ln()).abs() < 4.5 * cost.error && cost.error < 1.0, "{cost}");
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn at(span: &Range<usize>) -> Self {
+    pub(super) fn at(span: &Range<usize>) -> Self {
         Self { level: Level::Error, span: span.clone(), term: None, message: String::new(), help: None }
     }
 

@@ -10,6 +10,8 @@ use crate::{
     sampler::{Dimensions, UnknownSpace},
 };
 
+const UNDEFINED: &str = "the marginal likelihood is undefined";
+
 impl Analysis {
     /// The id of a number or a tree.
     pub fn name_of(&self, variable: Variable) -> &str {
@@ -21,24 +23,44 @@ impl Analysis {
         };
         name.map_or("a parameter without an id", String::as_str)
     }
+
+    fn improper(&self, at: &Finding, level: Level, consequence: &str, improper: &Improper) -> Finding {
+        let id = self.name_of(improper.variable);
+        let finding = at.with(level, format!("{}, so {consequence}", improper.cause(&self.model, id)));
+        Finding { term: improper.term, ..finding.help(format!("use {}:\n{}", improper.remedy, improper.xml(id))) }
+    }
+
+    /// The faults of the priors for nested sampling, where an operator of unknown reach hides only its own part.
+    pub fn check_nested(&self) -> Vec<Finding> {
+        let (at, terms) = (Finding::at(&(0..0)), self.model.target().collect::<Vec<_>>());
+        let (mut operators, mut findings) = (self.operators.clone(), Vec::new());
+        loop {
+            let name = match improper_priors(&self.model, &operators, &terms) {
+                Ok(found) => {
+                    findings.extend(found.iter().map(|it| self.improper(&at, Level::Improper, UNDEFINED, it)));
+                    return findings;
+                }
+                Err(UnknownSpace(name)) => name,
+            };
+            findings.push(at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior")));
+            if operators.extract_if(.., |operator| operator.name == name).count() == 0 {
+                return findings;
+            }
+        }
+    }
 }
 
 /// The faults of a path's priors, each at the estimator's place unless it has a term of its own.
 pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Result<Vec<Finding>, UnknownSpace> {
     let (model, path) = (&analysis.model, &steps.path);
     let operators = steps.operators.as_ref().unwrap_or(&analysis.operators);
-    let improper = |level, consequence: &str, improper: &Improper| {
-        let id = analysis.name_of(improper.variable);
-        let finding = at.with(level, format!("{}, so {consequence}", improper.cause(model, id)));
-        Finding { term: improper.term, ..finding.help(format!("use {}:\n{}", improper.remedy, improper.xml(id))) }
-    };
+    let improper = |level, consequence, improper: &Improper| analysis.improper(at, level, consequence, improper);
     let mut findings = Vec::new();
     match path.end(model) {
         PathEnd::Posterior => {}
         PathEnd::Prior => {
             let found = improper_priors(model, operators, &path.destination)?;
-            findings
-                .extend(found.iter().map(|it| improper(Level::Improper, "the marginal likelihood is undefined", it)));
+            findings.extend(found.iter().map(|it| improper(Level::Improper, UNDEFINED, it)));
         }
         PathEnd::WorkingPrior => {
             let consequence = "the marginal likelihood holds only up to that prior's constant";
