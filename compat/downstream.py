@@ -17,6 +17,7 @@ from xml.sax.saxutils import quoteattr
 import dendropy
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "xml-examples" / "dengue-relaxed.xml"
+EVIDENCE_EXAMPLE = EXAMPLE.with_stem("dengue-evidence")
 CHAIN_LENGTH, LOG_EVERY = 20_000, 500
 
 AWKWARD_NAMES = [
@@ -37,6 +38,21 @@ AWKWARD_NAMES = [
 
 # BEAST's tools start a comment at "[" even inside quotes, so no quoting gets this name through them.
 BRACKETED_NAME = "x(1)[2]"
+
+ANALYSES = """<beast>
+<pathSamplingAnalysis fileName="dengue-evidence.mle.log">{delta}{theta}</pathSamplingAnalysis>
+<steppingStoneSamplingAnalysis fileName="dengue-evidence.mle.log">{delta}{theta}</steppingStoneSamplingAnalysis>
+<generalizedSteppingStoneSamplingAnalysis fileName="dengue-evidence.mle.log">
+  <sourceColumn name="pathLikelihood.source"/><destinationColumn name="pathLikelihood.destination"/>{theta}
+</generalizedSteppingStoneSamplingAnalysis>
+<harmonicMeanAnalysis fileName="dengue-evidence.log" burnIn="1200">{likelihood}</harmonicMeanAnalysis>
+<harmonicMeanAnalysis fileName="dengue-evidence.log" smoothedEstimate="true">{likelihood}</harmonicMeanAnalysis>
+<aicmAnalysis fileName="dengue-evidence.log">{likelihood}</aicmAnalysis>
+</beast>""".format(
+    delta='<likelihoodColumn name="pathLikelihood.delta"/>',
+    theta='<thetaColumn name="pathLikelihood.theta"/>',
+    likelihood='<likelihoodColumn name="likelihood"/>',
+)
 
 Trace = dict[str, list[float]]
 
@@ -149,6 +165,21 @@ def check_treeannotator(folder: Path, names: list[str]) -> None:
     expect_close("treeannotator's root height", float(summary.seed_node.annotations.get_value("height")), mean_height)
 
 
+def check_marginal_likelihoods(ferine: str, folder: Path) -> None:
+    """From Ferine's logs, BEAST must print Ferine's tables and results."""
+    run(folder, ferine, "-seed", "1", "--chain-length", str(CHAIN_LENGTH), str(EVIDENCE_EXAMPLE))
+    (folder / "analyses.xml").write_text(ANALYSES, encoding="utf-8")
+    ours, beasts = (run(folder, program, "analyses.xml") for program in [ferine, "beast-mcmc"])
+    tables = re.compile(r"^(?:\S+\t\S+\t\S*|Inner area .*)$", re.MULTILINE)
+    expect("BEAST's tables", tables.findall(beasts), tables.findall(ours))
+    results = re.compile(r"^((?:log marginal likelihood|AICM) .*) = (\S+)", re.MULTILINE)
+    expect("BEAST's result lines", list(dict(results.findall(beasts))), list(dict(results.findall(ours))))
+    expect("number of results", len(results.findall(ours)), ANALYSES.count("fileName"))
+    for (line, got), (_, expected) in zip(results.findall(beasts), results.findall(ours)):
+        # BEAST stops iterating for the smoothed mean once a step is below 0.001.
+        expect_close(line, float(got), float(expected), 1e-6 if "smoothed" in line else 1e-12)
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -160,7 +191,8 @@ def main() -> None:
         check_loganalyser(folder)
         check_logcombiner(folder, names)
         check_treeannotator(folder, names)
-    print("DendroPy, loganalyser, logcombiner and treeannotator read Ferine's output.")
+        check_marginal_likelihoods(ferine, folder)
+    print("DendroPy, BEAST, loganalyser, logcombiner and treeannotator read Ferine's output.")
 
 
 if __name__ == "__main__":

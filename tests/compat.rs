@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ferine::data::{nexus, trace};
+use ferine::summary::ess::mean_and_deviation;
 use rayon::prelude::*;
 
 /// Long enough for an effective sample size of about a hundred in the slowest column of any example.
@@ -16,11 +17,13 @@ struct Example {
     golden: PathBuf,
 }
 
-fn examples() -> Vec<Example> {
+/// The examples that estimate a marginal likelihood, or the others.
+fn examples(with_estimator: bool) -> Vec<Example> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let files = std::fs::read_dir(root.join("xml-examples")).unwrap().map(|entry| entry.unwrap().path());
     let examples: Vec<Example> = files
         .filter(|path| path.extension().is_some_and(|extension| extension == "xml"))
+        .filter(|xml| std::fs::read_to_string(xml).unwrap().contains("<marginalLikelihoodEstimator") == with_estimator)
         .map(|xml| {
             let name = xml.file_stem().unwrap().to_str().unwrap().to_owned();
             Example { golden: root.join("compat").join(&name), name, xml }
@@ -88,7 +91,7 @@ fn assert_agree(name: &str, ours: &[(String, f64)], beasts: &[(String, f64)]) {
 
 #[test]
 fn beasts_saved_state_gives_beasts_row_and_tree() {
-    for Example { name, xml, golden } in examples() {
+    for Example { name, xml, golden } in examples(false) {
         let folder = tempfile::tempdir().unwrap();
         let flags = ["--chain-length", "0", "-force_resume", "-load_state"];
         assert_succeeds(ferine(folder.path()).args(flags).arg(golden.join("saved.state")).arg(xml));
@@ -100,7 +103,7 @@ fn beasts_saved_state_gives_beasts_row_and_tree() {
 
 #[test]
 fn both_samplers_sample_beasts_posterior_and_agree() {
-    examples().into_par_iter().for_each(|Example { name, xml, golden }| {
+    examples(false).into_par_iter().for_each(|Example { name, xml, golden }| {
         let run = |flags: &[&str]| {
             let folder = tempfile::tempdir().unwrap();
             let common = ["-threads", "1", "--chain-length", CHAIN_LENGTH];
@@ -121,4 +124,29 @@ fn both_samplers_sample_beasts_posterior_and_agree() {
         // Trees that are named must exist, so the clades cannot drop out of the comparison unnoticed.
         assert_succeeds(compare().args(&logs).arg("--trees").arg(&trees[0]).arg("--trees").arg(&trees[1]));
     });
+}
+
+#[test]
+fn both_samplers_give_beasts_marginal_likelihoods() {
+    for Example { name, xml, golden } in examples(true) {
+        let table = std::fs::read_to_string(golden.join("estimates.tsv")).unwrap();
+        for operators in ["auto", "as-written"] {
+            let folder = tempfile::tempdir().unwrap();
+            assert_succeeds(ferine(folder.path()).args(["-seed", "1", "--operators", operators]).arg(&xml));
+            let results = std::fs::read_to_string(folder.path().join(format!("{name}.mle.result.log"))).unwrap();
+            for (column, method) in table.lines().next().unwrap().split('\t').enumerate().skip(1) {
+                let cell = |row: &str| row.split('\t').nth(column).unwrap().parse().unwrap();
+                let beasts: Vec<f64> = table.lines().skip(1).map(cell).collect();
+                let (expected, spread) = mean_and_deviation(&beasts);
+                let mut lines = results.lines().skip_while(|line| !line.contains(&format!("(using {method})")));
+                let mut number = || lines.next().unwrap().split_once(" = ").unwrap().1.parse::<f64>().unwrap();
+                let (value, error) = (number(), number());
+                let allowed = 3.5 * error.hypot(spread / (beasts.len() as f64 - 1.0).sqrt());
+                assert!(
+                    error < 0.6 && (value - expected).abs() < allowed,
+                    "{method}: {value} +/- {error}, not {expected}"
+                );
+            }
+        }
+    }
 }

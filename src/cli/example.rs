@@ -6,8 +6,9 @@ use super::Failure;
 use crate::input::nearest;
 
 /// Each example's name and text.
-const EXAMPLES: [(&str, &str); 4] = [
+const EXAMPLES: [(&str, &str); 5] = [
     ("dengue", include_str!("../../xml-examples/dengue.xml")),
+    ("dengue-evidence", include_str!("../../xml-examples/dengue-evidence.xml")),
     ("dengue-relaxed", include_str!("../../xml-examples/dengue-relaxed.xml")),
     ("primates", include_str!("../../xml-examples/primates.xml")),
     ("yellow-fever", include_str!("../../xml-examples/yellow-fever.xml")),
@@ -18,7 +19,7 @@ pub fn list(out: &mut dyn Write) -> Result<(), Failure> {
     for (name, text) in EXAMPLES {
         let comment = text.split_once("<!--").map_or("", |(_, rest)| rest.trim_start());
         let description = comment.lines().next().unwrap_or_default().trim_end().trim_end_matches("-->").trim_end();
-        writeln!(out, "{name:16}{description}")?;
+        writeln!(out, "{name:17}{description}")?;
     }
     Ok(writeln!(out, "\nRun one with `ferine example NAME`, or get its file with `ferine example NAME --write`.")?)
 }

@@ -27,7 +27,12 @@ pub const MOVING_CATEGORIES: (&str, &str) = (
 
 /// [`BASE`], with every occurrence of each first text replaced by the second.
 pub fn edited(edits: &[(&str, &str)]) -> String {
-    edits.iter().fold(BASE.to_owned(), |xml, (old, new)| {
+    replaced(BASE, edits)
+}
+
+/// The same edits of any text.
+pub fn replaced(xml: &str, edits: &[(&str, &str)]) -> String {
+    edits.iter().fold(xml.to_owned(), |xml, (old, new)| {
         assert!(xml.contains(old), "nothing to replace: {old}");
         xml.replace(old, new)
     })
