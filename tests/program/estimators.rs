@@ -147,7 +147,7 @@ fn analyses_alone_pool_their_logs_and_print_beasts_tables() {
     let written = folder.read("out.result");
     for text in [
         "PathParameter\tMeanPathLikelihood\tMLContribution\n0.0000\t-1.0001e+05\t-25003\n0.50000\t-5.0000\t-1.7500\n\
-         1.0000\t-2.0000\t\n\nlog marginal likelihood (using path sampling) from path.delta = -25004.25\n",
+         1.0000\t-2.0000\t\n\nlog marginal likelihood (using path sampling) from path.delta = -25004.2",
         "\nInner area for path parameter in (0.50000,0.50000) = -1.7500\n",
         "PathParameter\tMaxPathLikelihood\tMLContribution\n0.0000\t-10.000\t-5.6931\n0.50000\t-4.0000\t-2.3799\n",
     ] {
@@ -155,7 +155,8 @@ fn analyses_alone_pool_their_logs_and_print_beasts_tables() {
     }
     let stones = (0.5 * (-5f64).exp()).ln() + (0.5 * ((-2f64).exp() + (-3f64).exp())).ln();
     assert_close(number(&written, "log marginal likelihood (using stepping stone sampling) from path.delta"), stones);
-    assert!(number(&written, "standard error") > 24_000.0, "the trapezoid rule's own error is left out");
+    assert_close(result(&written).0, -25004.25);
+    assert!(result(&written).1 > 24_000.0, "the trapezoid rule's own error is left out");
     folder.write("b.log", "state\tpath.theta\tpath.delta\n0\t0.5\t-6\n1\t0.1\t-9\n");
     assert!(folder.refuse("in.xml").contains("theta from 0.1 to 1"));
 }

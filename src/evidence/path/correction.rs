@@ -38,7 +38,8 @@ impl Path {
                 "the destination holds sequences too, so this is the log ratio of two posteriors' constants".into(),
             )),
         };
-        correction.unwrap_or_else(|error| Correction::unknown(format!("the priors are unchecked, because {error}")))
+        correction
+            .unwrap_or_else(|error| Correction::unknown(format!("no prior is normalised or confined, because {error}")))
     }
 
     /// Narrows a prior that is too wide. The logged destination takes up the share of it that is kept.

@@ -36,3 +36,20 @@ fn local_line(values: &[f64], trust: &[f64], at: usize) -> f64 {
     let variance = xx - x * x;
     if variance > 1e-12 { y - x * (xy - x * y) / variance } else { y }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_a_line_and_passes_over_an_outlier() {
+        let line = |count: i32| (0..count).map(|place| 2.0 - 0.3 * f64::from(place)).collect::<Vec<_>>();
+        let gap = |a: &[f64], b: &[f64]| a.iter().zip(b).fold(0.0, |most, (a, b)| f64::max(most, (a - b).abs()));
+        for count in [1, 2, 3, 20] {
+            assert!(gap(&loess(&line(count)), &line(count)) < 1e-12);
+        }
+        let mut values = line(20);
+        values[7] += 10.0;
+        assert!(gap(&loess(&values), &line(20)) < 1e-9);
+    }
+}

@@ -76,9 +76,16 @@ pub struct Parsed {
 impl Parsed {
     fn new(source: Source) -> Result<Self, Refusal> {
         let reading = super::read(&source, None);
-        match reading.analysis {
-            Some(analysis) => Ok(Self { source, analysis, spans: reading.term_spans, warnings: reading.problems }),
-            None => Err(Refusal { source, problems: reading.problems }),
+        let Some(mut analysis) = reading.analysis else { return Err(Refusal { source, problems: reading.problems }) };
+        let fault = match analysis.lacks_chain {
+            true => Some("the file has no <mcmc>, and so no model".to_owned()),
+            false => analysis.fit_to_logs().err().map(|error| error.to_string()),
+        };
+        match fault {
+            Some(message) => {
+                Err(Refusal { source, problems: vec![Problem::error(analysis.before[0].span.clone(), message)] })
+            }
+            None => Ok(Self { source, analysis, spans: reading.term_spans, warnings: reading.problems }),
         }
     }
 }

@@ -120,10 +120,7 @@ impl Analysis {
         let at = Finding::at(&task.span);
         let mut findings = self.check_outputs(task, &at);
         match &task.work {
-            Work::Steps(steps) => findings.extend(priors::check(self, steps, &at).unwrap_or_else(|error| {
-                let message = format!("the priors can be neither checked nor normalised, because {error}");
-                vec![at.with(Level::Warning, message)]
-            })),
+            Work::Steps(steps) => findings.extend(priors::check(self, steps, &at)),
             Work::Fit(extract, fit) => {
                 if check_logs(extract, false, planned, &at, &mut findings) == Some(false)
                     && let Err(error) = fit.apply(extract, &mut self.model.clone())

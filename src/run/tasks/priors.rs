@@ -6,8 +6,9 @@ use crate::{
         mass::{Improper, Variable, improper_priors},
         path::PathEnd,
     },
+    model::{Model, TermId},
     run::Analysis,
-    sampler::{Dimensions, UnknownSpace},
+    sampler::{Dimensions, Operator, UnknownSpace},
 };
 
 const UNDEFINED: &str = "the marginal likelihood is undefined";
@@ -33,42 +34,50 @@ impl Analysis {
     /// The faults of the priors for nested sampling, where an operator of unknown reach hides only its own part.
     pub fn check_nested(&self) -> Vec<Finding> {
         let (at, terms) = (Finding::at(&(0..0)), self.model.target().collect::<Vec<_>>());
-        let (mut operators, mut findings) = (self.operators.clone(), Vec::new());
-        loop {
-            let name = match improper_priors(&self.model, &operators, &terms) {
-                Ok(found) => {
-                    findings.extend(found.iter().map(|it| self.improper(&at, Level::Improper, UNDEFINED, it)));
-                    return findings;
-                }
-                Err(UnknownSpace(name)) => name,
-            };
-            findings.push(at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior")));
-            if operators.extract_if(.., |operator| operator.name == name).count() == 0 {
-                return findings;
+        let (faults, unknown) = improper_where_known(&self.model, &self.operators, &terms);
+        let assumed = |name| at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior"));
+        let faults = faults.iter().map(|it| self.improper(&at, Level::Improper, UNDEFINED, it));
+        unknown.iter().map(assumed).chain(faults).collect()
+    }
+}
+
+/// The improper priors among some terms, leaving out what only operators of unknown reach move, and those operators.
+fn improper_where_known(model: &Model, operators: &[Operator], terms: &[TermId]) -> (Vec<Improper>, Vec<String>) {
+    let (mut operators, mut unknown) = (operators.to_vec(), Vec::new());
+    loop {
+        match improper_priors(model, &operators, terms) {
+            Ok(faults) => return (faults, unknown),
+            Err(UnknownSpace(name)) => {
+                operators.retain(|operator| operator.name != name);
+                unknown.push(name);
             }
         }
     }
 }
 
 /// The faults of a path's priors, each at the estimator's place unless it has a term of its own.
-pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Result<Vec<Finding>, UnknownSpace> {
+pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Vec<Finding> {
     let (model, path) = (&analysis.model, &steps.path);
     let operators = steps.operators.as_ref().unwrap_or(&analysis.operators);
     let improper = |level, consequence, improper: &Improper| analysis.improper(at, level, consequence, improper);
-    let mut findings = Vec::new();
+    let (dimensions, mut findings) = (Dimensions::new(model, operators), Vec::new());
+    if let Err(error) = &dimensions {
+        let message = format!("no prior is normalised or confined, and some go unchecked, because {error}");
+        findings.push(at.with(Level::Warning, message));
+    }
     match path.end(model) {
         PathEnd::Posterior => {}
         PathEnd::Prior => {
-            let found = improper_priors(model, operators, &path.destination)?;
+            let found = improper_where_known(model, operators, &path.destination).0;
             findings.extend(found.iter().map(|it| improper(Level::Improper, UNDEFINED, it)));
         }
         PathEnd::WorkingPrior => {
             let consequence = "the marginal likelihood holds only up to that prior's constant";
-            let found = improper_priors(model, operators, &path.prior)?;
+            let found = improper_where_known(model, operators, &path.prior).0;
             findings.extend(found.iter().map(|it| improper(Level::Warning, consequence, it)));
             let advice = "give it a term in <workingPrior>, such as a <logTransformedNormalReferencePrior>";
             let missed: Vec<_> =
-                improper_priors(model, operators, &path.destination)?.iter().map(|it| it.variable).collect();
+                improper_where_known(model, operators, &path.destination).0.iter().map(|it| it.variable).collect();
             for &variable in &missed {
                 let message = format!("the working prior has no proper density for `{}`", analysis.name_of(variable));
                 let advice =
@@ -77,7 +86,7 @@ pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Result<
             }
             let sources: Vec<_> = path.destination.iter().flat_map(|&term| model.term(term).sources()).collect();
             let (covered, _) = model.inputs().expand(&sources);
-            let free = Dimensions::new(model, operators)?.numbers.into_iter().map(|number| number.slot);
+            let free = dimensions.unwrap_or_default().numbers.into_iter().map(|number| number.slot);
             for variable in free.filter(|slot| !covered.contains(slot)).map(Variable::Number) {
                 let message =
                     format!("the working prior leaves `{}` uniform between its bounds", analysis.name_of(variable));
@@ -85,5 +94,5 @@ pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Result<
             }
         }
     }
-    Ok(findings)
+    findings
 }
