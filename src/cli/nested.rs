@@ -80,6 +80,7 @@ fn show(outcome: &Outcome) -> io::Result<()> {
             "note: `{name}` is very wide; it was sampled from {lower:.3e} to {upper:.3e}, which the result allows for\n"
         ));
     }
+    confinement.warnings().for_each(|warning| tell(format_args!("warning: {warning}\n")));
     if outcome.runs_disagree {
         tell(
             "warning: the runs disagree, so the error was widened, and may still be too small; use more --live-points\n",

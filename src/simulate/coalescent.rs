@@ -1,7 +1,9 @@
 //! Trees drawn from the tips back, one join at a time, in which given sets of tips are clades.
 //!
-//! With k lineages, joins come at the rate that they would without constraints, and each falls on one of the allowed
-//! pairs with equal probability. While no pair is allowed, the lineages wait for the next tip.
+//! With k lineages, joins come at the rate that they would without constraints. While no pair is allowed, the lineages
+//! wait for the next tip. A join falls within a clade of a lineages with odds of a + 1 against b - 1 for the b beside it.
+//! For contemporary tips that is the coalescent conditioned on the clade, and for a fixed topology the odds are the
+//! numbers of joins left on each side. In other cases the same rules come close.
 
 use rand::{Rng, RngExt};
 use rand_distr::Exp1;
@@ -20,6 +22,7 @@ pub struct Clades {
     /// The smallest group around each tip.
     of_tip: Vec<usize>,
     parents: Vec<usize>,
+    subgroups: Vec<Vec<usize>>,
     members: Vec<usize>,
 }
 
@@ -29,7 +32,7 @@ impl Clades {
         let distinct = |set: &Vec<Node>| set.iter().copied().collect::<std::collections::BTreeSet<_>>();
         let mut sets: Vec<_> = sets.iter().map(distinct).enumerate().filter(|(_, set)| set.len() > 1).collect();
         sets.sort_by_key(|(_, set)| std::cmp::Reverse(set.len()));
-        let mut clades = Self { of_tip: vec![0; tips], parents: vec![0], members: vec![tips] };
+        let mut clades = Self { of_tip: vec![0; tips], parents: vec![0], subgroups: vec![vec![]], members: vec![tips] };
         let mut sources = vec![(0, tips)];
         for (place, set) in sets {
             // Larger sets come first, so this one must lie in a single group.
@@ -41,8 +44,7 @@ impl Clades {
             if set.len() < sources[parent].1 {
                 set.iter().for_each(|&tip| clades.of_tip[tip] = sources.len());
                 clades.members[parent] -= set.len() - 1;
-                clades.members.push(set.len());
-                clades.parents.push(parent);
+                clades.add(parent, set.len());
                 sources.push((place, set.len()));
             }
         }
@@ -51,19 +53,30 @@ impl Clades {
 
     /// All clades of a tree, which fix its topology.
     pub fn of_tree(tree: &Tree) -> Self {
-        let mut clades = Self { of_tip: vec![0; tree.tip_count()], parents: Vec::new(), members: Vec::new() };
+        let mut clades =
+            Self { of_tip: vec![0; tree.tip_count()], parents: vec![0], subgroups: vec![vec![]], members: vec![2] };
         let mut groups = vec![0; tree.node_count()];
-        for node in tree.top_down() {
-            let around = tree.parent(node).map_or(0, |parent| groups[parent]);
+        for (node, parent) in tree.top_down().into_iter().filter_map(|node| Some((node, tree.parent(node)?))) {
             if tree.is_tip(node) {
-                clades.of_tip[node] = around;
+                clades.of_tip[node] = groups[parent];
             } else {
-                groups[node] = clades.parents.len();
-                clades.parents.push(around);
-                clades.members.push(2);
+                groups[node] = clades.add(groups[parent], 2);
             }
         }
         clades
+    }
+
+    fn add(&mut self, parent: usize, members: usize) -> usize {
+        self.subgroups[parent].push(self.parents.len());
+        self.subgroups.push(Vec::new());
+        self.members.push(members);
+        self.parents.push(parent);
+        self.parents.len() - 1
+    }
+
+    /// A group and those around it.
+    fn outwards(&self, group: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(group), |&group| (group > 0).then(|| self.parents[group]))
     }
 
     /// Whether any tree is ruled out.
@@ -83,16 +96,16 @@ impl Clades {
         let mut waiting: Vec<Node> = (0..tips.len()).collect();
         waiting.sort_by(|&a, &b| tips[b].height.total_cmp(&tips[a].height));
         let mut now = f64::NEG_INFINITY;
-        while lineages.count + waiting.len() > 1 {
-            let joins = lineages.pairs > 0 && waiting.last().is_none_or(|&tip| tips[tip].height > now);
-            let next = if joins { next_join(now, lineages.count, rng.sample(Exp1)) } else { f64::INFINITY };
+        while lineages.counts[0] + waiting.len() > 1 {
+            let joins = lineages.pairs[0] > 0 && waiting.last().is_none_or(|&tip| tips[tip].height > now);
+            let next = if joins { next_join(now, lineages.counts[0], rng.sample(Exp1)) } else { f64::INFINITY };
             if let Some(tip) = waiting.pop_if(|tip| tips[*tip].height <= next) {
                 now = tips[tip].height;
                 lineages.add(self.of_tip[tip], tip);
             } else if next.is_finite() {
                 // A wait that rounds to nothing would leave a branch without length.
                 now = next.max(now.next_up());
-                let group = lineages.group_of_pair(rng.random_range(0..lineages.pairs));
+                let group = lineages.choose_group(rng);
                 let [left, right] = [(); 2].map(|()| lineages.take(group, |count| rng.random_range(0..count)));
                 lineages.add_join(group, builder.join(left, right, now));
             } else {
@@ -118,14 +131,14 @@ impl Clades {
         groups.resize(tree.node_count(), 0);
         let (mut gain, mut now) = (0.0, 0.0);
         for node in order {
-            if lineages.pairs == 0 && lineages.count > 1 {
-                gain += hazard(now, tree.height(node), lineages.count);
+            if lineages.pairs[0] == 0 && lineages.counts[0] > 1 {
+                gain += hazard(now, tree.height(node), lineages.counts[0]);
             }
             now = tree.height(node);
             match tree.children(node).map(|children| children.map(|child| groups[child])) {
                 None => lineages.add(groups[node], node),
                 Some([group, other]) if group == other => {
-                    gain += (pairs(lineages.count) as f64 / lineages.pairs as f64).ln();
+                    gain += (lineages.chance_of_pair(group) * pairs(lineages.counts[0]) as f64).ln();
                     (0..2).for_each(|_| _ = lineages.take(group, |_| 0));
                     groups[node] = lineages.add_join(group, node);
                 }
@@ -147,23 +160,22 @@ struct Lineages<'a> {
     active: Vec<Vec<Node>>,
     /// The members of each group that are still apart, arrived or not.
     apart: Vec<usize>,
-    count: usize,
-    pairs: usize,
+    /// The lineages and the allowed pairs in each group and its subgroups.
+    counts: Vec<usize>,
+    pairs: Vec<usize>,
 }
 
 impl<'a> Lineages<'a> {
     fn new(clades: &'a Clades) -> Self {
-        Self {
-            clades,
-            active: vec![Vec::new(); clades.members.len()],
-            apart: clades.members.clone(),
-            count: 0,
-            pairs: 0,
-        }
+        let (groups, apart) = (clades.members.len(), clades.members.clone());
+        Self { clades, active: vec![Vec::new(); groups], apart, counts: vec![0; groups], pairs: vec![0; groups] }
     }
 
     fn add(&mut self, group: usize, node: Node) {
-        (self.count, self.pairs) = (self.count + 1, self.pairs + self.active[group].len());
+        for around in self.clades.outwards(group) {
+            self.counts[around] += 1;
+            self.pairs[around] += self.active[group].len();
+        }
         self.active[group].push(node);
     }
 
@@ -177,12 +189,41 @@ impl<'a> Lineages<'a> {
 
     fn take(&mut self, group: usize, choose: impl FnOnce(usize) -> usize) -> Node {
         let active = &mut self.active[group];
-        (self.count, self.pairs) = (self.count - 1, self.pairs - (active.len() - 1));
+        for around in self.clades.outwards(group) {
+            self.counts[around] -= 1;
+            self.pairs[around] -= active.len() - 1;
+        }
         active.swap_remove(choose(active.len()))
     }
 
-    fn group_of_pair(&self, mut rank: usize) -> usize {
-        let holds = |active: &Vec<Node>| rank.checked_sub(pairs(active.len())).map(|rest| rank = rest).is_none();
-        self.active.iter().position(holds).expect("the rank is below the number of pairs")
+    /// Where in a group a join can fall, each place with its odds: among its own lineages, or in a subgroup.
+    fn places(&self, group: usize) -> impl Iterator<Item = (usize, usize)> + Clone {
+        let bonus = if self.apart[group] > 2 { 2 } else { 0 };
+        let open = self.clades.subgroups[group].iter().filter(|&&inner| self.pairs[inner] > 0);
+        let inner = open.map(move |&inner| (inner, self.counts[inner] - 1 + bonus));
+        inner.chain([(group, self.active[group].len().saturating_sub(1))])
+    }
+
+    fn choose_group(&self, rng: &mut impl Rng) -> usize {
+        let mut group = 0;
+        loop {
+            let mut rank = rng.random_range(0..self.places(group).map(|place| place.1).sum::<usize>());
+            let holds = |place: &(usize, usize)| rank.checked_sub(place.1).map(|rest| rank = rest).is_none();
+            match self.places(group).find(holds) {
+                Some((inner, _)) if inner != group => group = inner,
+                _ => return group,
+            }
+        }
+    }
+
+    /// The probability that a join falls on a given pair of a group's own lineages.
+    fn chance_of_pair(&self, group: usize) -> f64 {
+        let (mut chance, mut chosen) = (1.0 / pairs(self.active[group].len()) as f64, group);
+        for around in self.clades.outwards(group) {
+            let odds = self.places(around).find(|place| place.0 == chosen).map_or(0, |place| place.1);
+            chance *= odds as f64 / self.places(around).map(|place| place.1).sum::<usize>() as f64;
+            chosen = around;
+        }
+        chance
     }
 }

@@ -5,6 +5,7 @@ mod bets;
 mod command_line;
 mod differences;
 mod estimators;
+mod exact;
 mod markup;
 mod nested;
 mod new;

@@ -1,7 +1,7 @@
 //! The ratio of two neighbouring distributions' masses from samples of both: Bennett (1976), J. Comput. Phys. 22:245.
 
 /// The logarithm of the upper mass over the lower, and what each sample adds to its error.
-pub(super) struct Bridge {
+pub(in crate::evidence) struct Bridge {
     pub log_ratio: f64,
     /// For the lower and the upper samples. The error of the log ratio is that of the sum of the two series' means.
     pub influences: [Vec<f64>; 2],

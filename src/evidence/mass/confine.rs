@@ -1,14 +1,20 @@
 //! Cuts a prior that is too wide for any path down to a generous range around the posterior.
 
+use std::collections::BTreeMap;
+
 use super::numbers::NumberLaw;
 use super::product::{Block, Factor, Product};
 use super::{Variable, log_mass};
+use crate::data::rollback::Verdict;
 use crate::evidence::Estimate;
-use crate::model::{Slot, TermId};
-use crate::sampler::{Chain, Interval, Operator, Rng, Space, UnknownSpace};
+use crate::model::{Model, Slot, TermId};
+use crate::sampler::{Chain, Interval, Operator, Rng, Space, UnknownSpace, start};
 
 /// The cycles in the pilot's first stretches.
 const CYCLES: usize = 300;
+
+/// A prior is wide if it reaches this factor beyond the number's value.
+const WIDE: f64 = 1e5;
 
 /// A range reaches at least this factor beyond the pilot's values.
 const MARGIN: f64 = 100.0;
@@ -22,6 +28,17 @@ pub struct Confinement {
     pub ranges: Vec<Interval>,
     /// The logarithm of the prior's probability within them.
     pub log_share: Estimate,
+    /// The priors whose own far bulk holds more of the posterior than the chain's first region. The chain is now there.
+    pub remote: Vec<String>,
+}
+
+impl Confinement {
+    /// A warning for each prior in [`Self::remote`].
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.remote.iter().map(|name| {
+            format!("`{name}` outweighs the data: the posterior lies in its bulk, which a chain from the start misses")
+        })
+    }
 }
 
 /// Narrows the bounds in a chain's model where its prior is too wide, after a pilot run of the chain's posterior.
@@ -34,7 +51,19 @@ pub fn confine(chain: &mut Chain, prior: &[TermId], rng: &mut Rng) -> Result<Con
     if wide.is_empty() {
         return Ok(confinement);
     }
+    let mut level = settle(chain, &product);
+    for number in &wide {
+        for mut rival in number.rivals(chain, &product) {
+            let rival_level = settle(&mut rival, &product);
+            let size = |chain: &Chain| chain.model().state()[number.slot];
+            if rival_level > level && size(&rival) > WIDE * size(chain) {
+                (*chain, level) = (rival, rival_level);
+                confinement.remote.push(number.name(chain));
+            }
+        }
+    }
     for (number, (lower, upper)) in wide.iter().zip(pilot(chain, &wide)) {
+        let lower = if number.persists_at(chain, lower) { f64::NEG_INFINITY } else { lower };
         let (state, bounds) = (chain.model().state(), number.bounds);
         let (lower, upper) = (lower.max(bounds.0), upper.min(bounds.1));
         if number.law.mass(state, (lower, upper)) < 0.9 * number.law.mass(state, bounds) {
@@ -69,8 +98,54 @@ impl Wide {
         let (law, term) = product.readers(Variable::Number(slot)).find_map(own).or_else(flat)?;
         let [low, median, high] = [-2.5, 0.0, 2.5].map(|score| law.quantile(state, bounds, score));
         let size = if bounds.0 >= 0.0 && state[slot] > 0.0 { state[slot] } else { state[slot].abs().max(1.0) };
-        let is_wide = high.max(-low) > 1e5 * size || bounds.0 >= 0.0 && median - bounds.0 < 1e-12 * size;
+        let is_wide = high.max(-low) > WIDE * size || bounds.0 >= 0.0 && median - bounds.0 < 1e-12 * size;
         (is_wide && matches!(law, NumberLaw::Prior(_))).then_some(Self { slot, bounds, law, term })
+    }
+
+    /// Copies of a chain in which the number has leapt to its prior's median, if that is far above. Likelihoods level
+    /// off out there, and the prior's mass can make up for their loss. A duration takes the trees along, once with the
+    /// rates and once without.
+    fn rivals(&self, chain: &mut Chain, product: &Product) -> Vec<Chain> {
+        let state = chain.model().state();
+        let factor = self.law.quantile(state, self.bounds, 0.0) / state[self.slot];
+        let is_free = |slot: &Slot| product.blocks.contains_key(&Variable::Number(*slot));
+        let powers: BTreeMap<_, _> = chain.model().time_powers().filter(|pair| is_free(&pair.0)).collect();
+        let is_duration = powers.get(&self.slot) == Some(&1.0);
+        let leap = |model: &mut Model, with_rates: bool| {
+            let state = model.state_mut();
+            let others = powers.iter().filter(|pair| with_rates && *pair.0 != self.slot);
+            for (&slot, &power) in others.chain([(&self.slot, &1.0)]) {
+                state.set_value(slot, state[slot] * factor.powf(power));
+            }
+            for block in product.blocks.values().filter(|_| is_duration) {
+                let &Block::Tree(id, _) = block else { continue };
+                state[id].internal_nodes().for_each(|node| state.set_height(id, node, state[id].height(node) * factor));
+            }
+            start::check(model).is_ok()
+        };
+        let manners = [true, false].into_iter().filter(|&with_rates| factor > WIDE && (is_duration || !with_rates));
+        let rival = |with_rates| {
+            let mut rival = chain.fork();
+            rival.retune(1.0);
+            rival.edit(|model| leap(model, with_rates)).then_some(rival)
+        };
+        manners.filter_map(rival).collect()
+    }
+
+    /// Whether the posterior of the number's logarithm has levelled off at a small value, rather than vanished.
+    fn persists_at(&self, chain: &mut Chain, value: f64) -> bool {
+        let size = |value: f64| (value - self.bounds.0).ln();
+        let probe = |model: &mut Model| {
+            let present = model.state()[self.slot];
+            let [high, low] = [value, self.bounds.0 + (value - self.bounds.0) / MARGIN].map(|value| {
+                model.state_mut().set_value(self.slot, value);
+                let change = model.evaluate() + size(value) - size(present);
+                model.finish(Verdict::Reject);
+                change
+            });
+            low > -15.0 && low > high - 1.0
+        };
+        self.bounds.0 >= 0.0 && chain.edit(probe)
     }
 
     fn name(&self, chain: &Chain) -> String {
@@ -92,6 +167,25 @@ impl Wide {
     }
 }
 
+/// Runs a burn-in, and returns the mean log posterior of the logarithms of the numbers and of the gaps between nodes.
+/// Regions of the posterior are about equally wide in those, so this ranks them by their mass.
+fn settle(chain: &mut Chain, product: &Product) -> f64 {
+    (0..CYCLES / 2).for_each(|_| chain.cycle());
+    let level = |_| {
+        chain.cycle();
+        let state = chain.model().state();
+        let log_size = |block: &Block| match *block {
+            Block::Number(slot) => state[slot].abs().max(f64::MIN_POSITIVE).ln(),
+            Block::Tree(id, _) => {
+                state[id].internal_nodes().map(|node| (state[id].height(node) - state[id].floor(node)).ln()).sum()
+            }
+            _ => 0.0,
+        };
+        chain.model().log_posterior() + product.blocks.values().map(log_size).sum::<f64>()
+    };
+    (0..CYCLES / 2).map(level).sum::<f64>() / (CYCLES / 2) as f64
+}
+
 /// Runs the posterior until a stretch of it stays near the one before, and returns a range around both for each number.
 /// One that has not come to rest keeps its bounds.
 fn pilot(chain: &mut Chain, wide: &[Wide]) -> Vec<(f64, f64)> {
@@ -103,7 +197,6 @@ fn pilot(chain: &mut Chain, wide: &[Wide]) -> Vec<(f64, f64)> {
         }
         series
     };
-    stretch(CYCLES);
     let (mut before, mut ranges) = (stretch(CYCLES), Vec::new());
     for doublings in 0..4 {
         let after = stretch(CYCLES << doublings);

@@ -43,7 +43,7 @@ pub fn log_mass(
     let mut product = Product::new(model, operators, terms, within)?;
     improper::find(&product).iter().for_each(|improper| product.hold(improper.variable));
     let known = Estimate::exact(product.integrate_known());
-    let weigh = |part: Product| importance::log_mass(&part, rng).unwrap_or_else(|| ladder::log_mass(&part, rng));
+    let weigh = |part: Product| importance::log_mass(&part, rng).unwrap_or_else(|| ladder::log_mass(part, rng));
     Ok(known + product.into_parts().into_iter().map(weigh).sum())
 }
 

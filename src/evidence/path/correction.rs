@@ -55,15 +55,17 @@ impl Path {
             let note = "a prior is improper, so the marginal likelihood is undefined and this value is arbitrary";
             return Ok(Correction::known(Estimate::exact(value), vec![note.into()]));
         }
-        let mass::Confinement { names, ranges, log_share } = mass::confine(chain, &self.destination, rng)?;
+        let confinement = mass::confine(chain, &self.destination, rng)?;
+        let (names, ranges, log_share) = (&confinement.names, &confinement.ranges, confinement.log_share);
         chain.edit(|model| model.state_mut().set_value(self.offset, -log_share.value));
         let confined = |(name, range): (&String, &crate::sampler::Interval)| {
             format!("`{name}` is too wide for a path, and was confined to [{:.3e}, {:.3e}]", range.lower, range.upper)
         };
-        let mut notes: Vec<_> = names.iter().zip(&ranges).map(confined).collect();
+        let mut notes: Vec<_> = names.iter().zip(ranges).map(confined).collect();
         if !notes.is_empty() {
             notes.push(format!("the value includes the log prior probability of that range, {log_share:.4}"));
         }
+        notes.extend(confinement.warnings());
         Ok(Correction::known(Estimate { value, error: log_share.error }, notes))
     }
 

@@ -3,78 +3,33 @@
 //! From level 0 to 1 the trees lose their twins' steering. From 1 to 2 the weights take the place of the references,
 //! with soft edges, which the top rung makes hard. Neighbours are compared by Bennett's (1976) acceptance ratio.
 
-use nalgebra::DVector;
+mod densities;
+mod moves;
+
 use rand::SeedableRng;
 
+use self::densities::{Reference, Softened, coordinates, lift_sizes};
+use self::moves::operators;
 use super::forward::{Forward, Step};
 use super::importance::Student;
-use super::least;
-use super::numbers::Chart;
-use super::product::{Block, Product, only_slot};
+use super::product::{Product, only_slot};
 use crate::evidence::Estimate;
-use crate::model::{Density, Distribution, Entry, Inputs, Model, Source, State, Statistic, Term, TermId};
-use crate::sampler::operators::{Boundary, Kind, ScaleMode};
-use crate::sampler::{Chain, Operator, Rng, Start, Tuning};
+use crate::evidence::fitted::bridge::Bridge;
+use crate::model::{Model, Term, TermId};
+use crate::sampler::{Chain, Rng, Start};
 
 const GOAL: f64 = 0.03;
 const TOP: f64 = 3.0;
 const MOST_RUNGS: usize = 100;
 
-/// Neighbours get a rung between them unless a swap of their states would be accepted about this often.
-const LEAST_OVERLAP: f64 = 0.2;
+/// The overlap below which neighbours get a rung between them. Those below level 1 cost much more than the others.
+const LEAST_OVERLAP: [f64; 2] = [0.03, 0.3];
 
 /// A rung's first cycles, after half as many to settle.
 const PILOT: usize = 300;
 
 /// The most cycles, times the cost of one in nodes.
-const BUDGET: usize = 20_000_000;
-
-/// A fitted density of the numbers' coordinates.
-#[derive(Clone, Debug)]
-struct Reference {
-    charts: Vec<(Chart, Vec<f64>)>,
-    fit: Student,
-}
-
-fn coordinates(charts: &[(Chart, Vec<f64>)], state: &State) -> DVector<f64> {
-    let places = charts.iter().flat_map(|(chart, origin)| chart.place(state).into_iter().zip(origin));
-    DVector::from_vec(places.map(|(place, origin)| place - origin).collect())
-}
-
-impl Density for Reference {
-    fn sources(&self) -> Vec<Source> {
-        self.charts.iter().flat_map(|(chart, _)| chart.slots()).map(Source::Slot).collect()
-    }
-
-    fn evaluate(&mut self, inputs: &Inputs, _: bool) -> f64 {
-        let jacobian: f64 = self.charts.iter().map(|(chart, _)| chart.log_jacobian(&inputs.state)).sum();
-        self.fit.log_density(&coordinates(&self.charts, &inputs.state)) - jacobian
-    }
-}
-
-/// A prior on a statistic that, beyond the range seen under the product, falls like a steep power and never to zero.
-#[derive(Clone, Debug)]
-struct Softened {
-    law: Distribution,
-    of: Statistic,
-    seen: (f64, f64),
-}
-
-impl Density for Softened {
-    fn sources(&self) -> Vec<Source> {
-        Term::Prior(self.law, vec![self.of.clone()]).sources()
-    }
-
-    fn evaluate(&mut self, inputs: &Inputs, _: bool) -> f64 {
-        let (mut sum, (lower, upper)) = (0.0, self.seen);
-        self.of.for_each(inputs, &mut |x| {
-            let nearest = x.clamp(lower, upper);
-            let unit = (0.3 * (upper - lower)).min(nearest.abs()).max(1e-3 * (upper - lower)).max(1e-300);
-            sum += self.law.log_density(&inputs.state, nearest) - 20.0 * ((x - nearest).abs() / unit).ln_1p();
-        });
-        sum
-    }
-}
+const BUDGET: usize = 10_000_000;
 
 /// A state's log densities: the twins' gain, the references, the soft weights and the hard ones.
 type Values = [f64; 4];
@@ -104,30 +59,14 @@ impl Rung {
             .map(|values| ratio(values).filter(|ratio| ratio.is_finite()).unwrap_or(f64::NEG_INFINITY))
             .collect()
     }
-}
 
-/// Two neighbours' ratio of integrals, and each of their samples' probability of having come from the other.
-struct Bridge {
-    log_ratio: f64,
-    sides: [Vec<f64>; 2],
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-impl Bridge {
-    fn new(lower: &Rung, upper: &Rung) -> Self {
-        let (up, down) = (lower.log_ratios(upper.level), upper.log_ratios(lower.level));
-        let chances =
-            |ratios: &[f64], shift: f64| ratios.iter().map(|ratio| 1.0 / (1.0 + (shift - ratio).exp())).collect();
-        let sides = |log_ratio: f64| -> [Vec<f64>; 2] { [chances(&up, log_ratio), chances(&down, -log_ratio)] };
-        let log_ratio = least(-1e6, 1e6, |log_ratio| sides(log_ratio).map(|side| mean(&side)).is_sorted());
-        Self { log_ratio, sides: sides(log_ratio) }
-    }
-
-    fn overlap(&self) -> f64 {
-        2.0 * mean(&self.sides[0])
+    /// The bridge to the rung above, and the share of their mass that the two have in common.
+    fn bridge(&self, upper: &Self) -> (Bridge, f64) {
+        let up = self.log_ratios(upper.level);
+        let down: Vec<_> = upper.log_ratios(self.level).iter().map(|ratio| -ratio).collect();
+        let bridge = Bridge::new([&up, &down], 1.0);
+        let chances: f64 = up.iter().map(|ratio| 1.0 / (1.0 + (bridge.log_ratio - ratio).exp())).sum();
+        (bridge, f64::max(2.0 * chances / up.len() as f64, 0.0))
     }
 }
 
@@ -227,14 +166,10 @@ impl Ladder {
         let mut above = self.rungs.len() - 2;
         while above > 0 && self.rungs.len() < MOST_RUNGS {
             let (lower, upper) = (&self.rungs[above - 1], &self.rungs[above]);
-            if Bridge::new(lower, upper).overlap() < LEAST_OVERLAP {
-                let is_flat = upper.level <= 1.0 && self.groups[0].is_empty();
-                let level =
-                    if lower.level < 1.0 && upper.level > 1.0 { 1.0 } else { 0.5 * (lower.level + upper.level) };
-                if !is_flat {
-                    self.insert(above, level, rng);
-                    above += 2;
-                }
+            let level = if lower.level < 1.0 && upper.level > 1.0 { 1.0 } else { 0.5 * (lower.level + upper.level) };
+            if lower.bridge(upper).1 < LEAST_OVERLAP[usize::from(level >= 1.0)] {
+                self.insert(above, level, rng);
+                above += 2;
             }
             above -= 1;
         }
@@ -242,14 +177,12 @@ impl Ladder {
 
     /// The log integral, and each rung's part of its variance. A rung's two bridges share its samples.
     fn estimate(&self) -> (Estimate, Vec<f64>) {
-        let bridges: Vec<_> = self.rungs.windows(2).map(|pair| Bridge::new(&pair[0], &pair[1])).collect();
+        let bridges: Vec<_> = self.rungs.windows(2).map(|pair| pair[0].bridge(&pair[1]).0).collect();
         let variance = |(index, rung): (usize, &Rung)| {
-            let mut influence = vec![0.0; rung.samples.len()];
-            for (bridge, side, sign) in [(index, 0, 1.0), (index.wrapping_sub(1), 1, -1.0)] {
-                let Some(chances) = bridges.get(bridge).map(|bridge| &bridge.sides[side]) else { continue };
-                let unit = sign / mean(chances);
-                influence.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += unit * chance);
-            }
+            let sides = [(index, 0), (index.wrapping_sub(1), 1)];
+            let sides = sides.map(|(bridge, side)| bridges.get(bridge).map(|bridge| &bridge.influences[side]));
+            let sum = |sample: usize| sides.iter().flatten().map(|side| side[sample]).sum();
+            let influence: Vec<f64> = (0..rung.samples.len()).map(sum).collect();
             if influence.iter().all(|value| value.is_finite()) {
                 Estimate::mean(&influence).error.powi(2)
             } else {
@@ -262,34 +195,10 @@ impl Ladder {
     }
 }
 
-/// Operators that free a block.
-fn operators(block: &Block, state: &State) -> Vec<Operator> {
-    const ANYWHERE: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
-    let kinds = match *block {
-        Block::Number(slot) => match (Entry::Value(slot), state.bounds(Entry::Value(slot)).0) {
-            (entry, lower) if (0.0..state[slot]).contains(&lower) => vec![Kind::Scale(vec![entry], ScaleMode::One)],
-            (entry, _) => vec![Kind::RandomWalk(vec![entry], Boundary::Reject)],
-        },
-        Block::Sum(ref sum) => {
-            let (entries, weights) = sum.members.iter().map(|&(slot, weight)| (Entry::Value(slot), weight)).unzip();
-            vec![Kind::DeltaExchange(entries, weights)]
-        }
-        Block::Tree(id, _) if state[id].tip_count() == 2 => vec![Kind::Scale(vec![Entry::Root(id)], ScaleMode::One)],
-        Block::Tree(id, true) => vec![Kind::SubtreeLeap(id), Kind::NarrowExchange(id), Kind::FixedHeightRegraft(id)],
-        Block::Tree(id, false) => {
-            vec![
-                Kind::Scale(vec![Entry::Root(id)], ScaleMode::One),
-                Kind::Uniform(state.heights(id, true, false), ANYWHERE),
-            ]
-        }
-        Block::Categories(values, _) => vec![Kind::UniformInteger(values.parameter(), ANYWHERE, 1)],
-    };
-    kinds.into_iter().map(|kind| Operator::new("", 1.0, kind, Some(Tuning::new(0.5, Some(Tuning::TARGET))))).collect()
-}
-
 /// The log integral. Its error can exceed the goal, where that would take too long.
-pub(super) fn log_mass(product: &Product, rng: &mut Rng) -> Estimate {
-    let mut ladder = Ladder::new(product, rng);
+pub(super) fn log_mass(mut product: Product, rng: &mut Rng) -> Estimate {
+    lift_sizes(&mut product);
+    let mut ladder = Ladder::new(&product, rng);
     ladder.refine(rng);
     let nodes = ladder.forward.nodes() + 20;
     // A twin's density is summed afresh at every move of a node.
@@ -301,6 +210,17 @@ pub(super) fn log_mass(product: &Product, rng: &mut Rng) -> Estimate {
     loop {
         let (estimate, variances) = ladder.estimate();
         let work: Vec<usize> = ladder.rungs.iter().map(|rung| rung.samples.len() * cost(rung.level)).collect();
+        if std::env::var("MASS_DEBUG").is_ok() && (estimate.error <= GOAL || work.iter().sum::<usize>() >= BUDGET) {
+            eprintln!(
+                "{estimate:.3} {:?}",
+                ladder
+                    .rungs
+                    .iter()
+                    .zip(&variances)
+                    .map(|(r, v)| format!("{:.4}:{}:{:.3}", r.level, r.samples.len(), v.sqrt()))
+                    .collect::<Vec<_>>()
+            );
+        }
         if estimate.error <= GOAL || work.iter().sum::<usize>() >= BUDGET {
             return estimate;
         }
