@@ -1,1 +1,75 @@
-//! fitted
+//! Marginal likelihoods on the fitted path, against values found without it.
+
+use ferine::evidence::fitted::Estimator;
+use ferine::evidence::{Estimate, log_mean_exp};
+use ferine::model::Term;
+use ferine::sampler::Start;
+
+use crate::support::analysis::{Analysis, Scenario};
+use crate::support::judge::Mean;
+use crate::support::{default_chain, rng};
+
+fn fitted(scenario: Scenario, error: f64, seed: u64) -> Estimate {
+    let Analysis { model, operators, .. } = Analysis::simulate(scenario, 1);
+    let mut estimator = Estimator::new(model, operators, Start::Drawn, rng(seed)).unwrap();
+    estimator.refine(error);
+    let estimate = estimator.estimate();
+    assert!(estimate.error <= error, "{estimate}");
+    estimate
+}
+
+fn mean(Estimate { value, error }: Estimate) -> Mean {
+    Mean { value, error }
+}
+
+/// Stepping stones from the posterior to the prior, which is normalised.
+fn stepping_stones(scenario: Scenario) -> Estimate {
+    let Analysis { model, operators, .. } = Analysis::simulate(scenario, 1);
+    let terms: Vec<_> = model.target().map(|id| (id, matches!(model.term(id), Term::TreeLikelihood(_)))).collect();
+    let mut chain = default_chain(model, operators, 1);
+    chain.cycle();
+    let power = |step: i32| (f64::from(step) / 24.0).powi(3);
+    let stone = |step| {
+        chain
+            .edit(|model| model.set_powers(terms.iter().map(|&(id, data)| (id, if data { power(step) } else { 1.0 }))));
+        chain.retune(power(step));
+        let weight = |_| {
+            chain.cycle();
+            (power(step + 1) - power(step)) * chain.model().log_likelihood()
+        };
+        log_mean_exp(&(0..900).map(weight).collect::<Vec<_>>()[100..])
+    };
+    (0..24).rev().map(stone).sum()
+}
+
+#[test]
+fn data_that_is_all_missing_gives_zero() {
+    let scenario = Scenario { missing: 1.0, rich: true, ..Scenario::RELAXED };
+    mean(fitted(scenario, 0.05, 1)).assert_agrees(Mean::exact(0.0), "log marginal likelihood");
+}
+
+#[test]
+fn agrees_with_stepping_stones_where_clades_are_certain() {
+    let scenario = Scenario { tips: 7, sites: 150, rate: 0.1, rich: true, ..Scenario::RELAXED };
+    let expected = stepping_stones(scenario);
+    assert!(expected.error < 0.2);
+    mean(fitted(scenario, 0.05, 1)).assert_agrees(mean(expected), "log marginal likelihood");
+}
+
+#[test]
+fn errors_match_the_spread_over_seeds() {
+    let estimates: Vec<_> = (0..16).map(|seed| fitted(Scenario { sites: 60, ..Scenario::STRICT }, 0.3, seed)).collect();
+    let centre = Mean::of_draws(estimates.iter().map(|estimate| estimate.value)).value;
+    let squares: f64 = estimates.iter().map(|estimate| ((estimate.value - centre) / estimate.error).powi(2)).sum();
+    // The central 99.9% of a chi-squared distribution with 15 degrees of freedom.
+    assert!((3.1..39.7).contains(&squares), "{squares}");
+}
+
+#[test]
+fn a_seed_fixes_the_estimate_for_any_number_of_threads() {
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| fitted(Scenario { tips: 5, sites: 30, ..Scenario::RELAXED }, 0.05, 1))
+    });
+    assert_eq!(one, three);
+}

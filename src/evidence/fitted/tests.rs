@@ -1,0 +1,98 @@
+//! The working distribution's caches are right, and its topologies have a total probability of one.
+
+use super::context::Backbone;
+use super::topology::Splits;
+use super::{FittedTree, Numbers};
+use crate::data::rollback::Verdict;
+use crate::data::tree::{Node, Tree, TreeBuilder};
+use crate::model::{Density, Inputs, Source, State, Term};
+use crate::sampler::{Chain, Dimensions};
+use crate::support::analysis::{Analysis, Scenario};
+use crate::support::{clades, default_chain};
+
+/// Compares each evaluation of a density with that of a copy that has never been evaluated.
+#[derive(Clone, Debug)]
+struct Checked<T>(T, T);
+
+impl<T: Density + Clone> Density for Checked<T> {
+    fn sources(&self) -> Vec<Source> {
+        self.0.sources()
+    }
+
+    fn evaluate(&mut self, inputs: &Inputs, afresh: bool) -> f64 {
+        let (cached, fresh) = (self.0.evaluate(inputs, afresh), self.1.clone().evaluate(inputs, true));
+        assert!(cached == fresh || (cached - fresh).abs() < 1e-7 || (cached + fresh).is_nan(), "{cached}, not {fresh}");
+        cached
+    }
+
+    fn finish(&mut self, verdict: Verdict) {
+        self.0.finish(verdict);
+    }
+}
+
+fn posterior(scenario: Scenario) -> (Chain, Vec<State>) {
+    let Analysis { model, operators, .. } = Analysis::simulate(scenario, 3);
+    let mut chain = default_chain(model, operators, 1);
+    let draw = |_| {
+        chain.cycle();
+        chain.model().state().clone()
+    };
+    let states = (0..500).map(draw).skip(100).collect();
+    (chain, states)
+}
+
+#[test]
+fn caches_match_a_fresh_evaluation_after_every_move() {
+    let (mut chain, states) = posterior(Scenario { rich: true, ..Scenario::RELAXED });
+    let dimensions = Dimensions::new(chain.model(), chain.operators()).unwrap();
+    let (id, _) = dimensions.trees[0];
+    chain.edit(|model| {
+        let tree = FittedTree::fit(model, &dimensions, id, &states).unwrap();
+        let numbers = Numbers::fit(model, &dimensions, &states);
+        let terms = [Term::density(Checked(tree.clone(), tree)), Term::density(Checked(numbers.clone(), numbers))];
+        let terms: Vec<_> = terms.map(|term| model.add_term("", term)).into_iter().chain(model.target()).collect();
+        model.set_powers(terms.into_iter().map(|term| (term, 0.3)));
+    });
+    let topology = |_| {
+        chain.cycle();
+        clades(&chain.model().state()[id])
+    };
+    let topologies: std::collections::HashSet<_> = (0..200).map(topology).collect();
+    assert!(topologies.len() > 20);
+}
+
+/// Every way to join some subtrees, as lists of pairs. A topology occurs once for each order of its joins.
+fn joins(roots: &[Node], next: Node) -> Vec<Vec<[Node; 2]>> {
+    let pairs = (0..roots.len()).flat_map(|first| (0..first).map(move |second| [roots[first], roots[second]]));
+    let continued = pairs.flat_map(|pair| {
+        let rest: Vec<_> = roots.iter().copied().filter(|root| !pair.contains(root)).chain([next]).collect();
+        joins(&rest, next + 1).into_iter().map(move |later| [vec![pair], later].concat())
+    });
+    if roots.len() == 1 { vec![vec![]] } else { continued.collect() }
+}
+
+#[test]
+fn all_topologies_together_have_probability_one() {
+    let mut supports = Vec::new();
+    for sites in [1, 60, 400] {
+        let (chain, states) = posterior(Scenario { tips: 6, sites, ..Scenario::STRICT });
+        let id = chain.model().state().trees().next().unwrap();
+        let trees: Vec<&Tree> = states.iter().map(|state| &*state[id]).collect();
+        let backbone = Backbone::fit(&trees);
+        let seen: Vec<_> = trees.iter().filter_map(|tree| backbone.contexts(tree)).collect();
+        let splits = Splits::fit(seen.iter().flat_map(|contexts| &contexts[6..]));
+        let mut probabilities = std::collections::HashMap::new();
+        for pairs in joins(&[0, 1, 2, 3, 4, 5], 6) {
+            let mut builder = TreeBuilder::new(&trees[0].tips());
+            pairs.iter().for_each(|&[left, right]| _ = builder.join(left, right, 0.0));
+            let tree = builder.finish();
+            if let Some(contexts) = backbone.contexts(&tree) {
+                let log: f64 = contexts[6..].iter().map(|context| splits.log_probability(context)).sum();
+                probabilities.insert(clades(&tree), log.exp());
+            }
+        }
+        assert!((probabilities.values().sum::<f64>() - 1.0).abs() < 1e-9);
+        supports.push(probabilities.len());
+    }
+    assert!(supports[0] == 945 && supports[2] < 200, "{supports:?}");
+}
