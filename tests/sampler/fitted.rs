@@ -22,7 +22,7 @@ fn mean(Estimate { value, error }: Estimate) -> Mean {
     Mean { value, error }
 }
 
-/// Stepping stones from the posterior to the prior, which is normalised.
+/// Stepping stones from the posterior to the prior.
 fn stepping_stones(scenario: Scenario) -> Estimate {
     let Analysis { model, operators, .. } = Analysis::simulate(scenario, 1);
     let terms: Vec<_> = model.target().map(|id| (id, matches!(model.term(id), Term::TreeLikelihood(_)))).collect();

@@ -38,7 +38,7 @@ impl Context {
 /// The certain clades, which are compatible since each is in most trees.
 #[derive(Clone, Debug)]
 pub(super) struct Backbone {
-    tips: Vec<Name>,
+    pub tips: Vec<Name>,
     certain: HashSet<Name>,
 }
 

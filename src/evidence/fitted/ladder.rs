@@ -3,10 +3,12 @@
 use rand::SeedableRng;
 
 use super::bridge::{Bridge, median};
-use super::{add_working_distribution, pilot};
+use super::pilot;
+use super::rung::{Ends, Rung};
+use super::working::Working;
 use crate::evidence::mass::log_mass;
 use crate::evidence::{Estimate, parallel};
-use crate::model::{Model, State, Term, TermId};
+use crate::model::{Model, State};
 use crate::sampler::{Chain, Dimensions, Operator, Rng, Start, UnknownSpace};
 
 /// Neighbours get a rung between them if their symmetric divergence is above this.
@@ -14,71 +16,8 @@ const WIDEST: f64 = 6.0;
 
 const MOST_RUNGS: usize = 400;
 
-/// A new rung runs this many cycles, and none runs more than the second number.
-const FIRST_CYCLES: usize = 240;
-const MOST_CYCLES: usize = 200_000;
-
-/// The first of this many parts of a rung's samples is its burn-in.
-const BURN_IN_PARTS: usize = 6;
-
-/// A chain on the posterior to a power, times the working distribution to the rest.
-#[derive(Clone, Debug)]
-struct Rung {
-    power: f64,
-    state: State,
-    /// After each cycle, the log ratio of the posterior's density to the working distribution's.
-    deltas: Vec<f64>,
-    /// The number of cycles that it should have run.
-    goal: usize,
-    work: u64,
-}
-
-impl Rung {
-    fn new(power: f64, state: &State) -> Self {
-        Self { power, state: state.clone(), deltas: Vec::new(), goal: FIRST_CYCLES, work: 0 }
-    }
-
-    fn kept(&self) -> &[f64] {
-        &self.deltas[self.deltas.len() / BURN_IN_PARTS..]
-    }
-}
-
-/// The two ends of the path.
-#[derive(Clone, Debug)]
-struct Ends {
-    posterior: Vec<TermId>,
-    working: Vec<TermId>,
-}
-
-impl Ends {
-    /// Each end keeps its whole support. The likelihoods stay in the target, since the moves read them.
-    fn aim(&self, model: &mut Model, power: f64) {
-        let is_needed = |&&term: &&TermId| power > 0.0 || matches!(model.term(term), Term::TreeLikelihood(_));
-        let posterior: Vec<_> = self.posterior.iter().filter(is_needed).map(|&term| (term, power)).collect();
-        let working = self.working.iter().filter(|_| power < 1.0).map(|&term| (term, 1.0 - power));
-        model.set_powers(posterior.into_iter().chain(working));
-    }
-
-    /// Runs a rung to its goal.
-    fn run(&self, mut chain: Chain, rung: &mut Rung) {
-        chain.edit(|model| {
-            model.state_mut().clone_from(&rung.state);
-            self.aim(model, rung.power);
-        });
-        let (before, state) = (chain.model().work(), chain.model().state());
-        let overhead = 500 * state.trees().map(|tree| state[tree].node_count() as u64).sum::<u64>();
-        while rung.deltas.len() < rung.goal {
-            chain.cycle();
-            // A density that is not a number rules a state out, as a zero does.
-            let [posterior, working] =
-                [&self.posterior, &self.working].map(|terms| chain.model().log_density(terms).max(f64::NEG_INFINITY));
-            rung.deltas.push(posterior - working);
-            rung.work += overhead;
-        }
-        rung.work += chain.model().work() - before;
-        rung.state.clone_from(chain.model().state());
-    }
-}
+/// No rung gets more samples than this.
+const MOST_SAMPLES: usize = 200_000;
 
 /// A marginal likelihood that can be made more precise.
 #[derive(Clone, Debug)]
@@ -89,6 +28,7 @@ pub struct Estimator {
     rungs: Vec<Rung>,
     posterior: Vec<State>,
     log_prior_mass: Estimate,
+    rng: Rng,
 }
 
 impl Estimator {
@@ -97,17 +37,15 @@ impl Estimator {
         let dimensions = Dimensions::new(&model, &operators)?;
         let target: Vec<_> = model.target().collect();
         let log_prior_mass = log_mass(&model, &operators, &target, &[], &mut Rng::from_rng(&mut rng))?;
-        let mut chain = Chain::new(model, operators, rng).with_own_moves(start);
+        let mut chain = Chain::new(model, operators, Rng::from_rng(&mut rng)).with_own_moves(start);
         let posterior = pilot::sample(&mut chain, &dimensions);
-        let ends = Ends {
-            posterior: target,
-            working: chain.edit(|model| add_working_distribution(model, &dimensions, &posterior)),
-        };
+        let ends =
+            Ends { posterior: target, working: chain.edit(|model| Working::fit(model, &dimensions, &posterior)) };
 
         let mut tempered = chain.fork();
         let is_covered = |state: &&State| {
             tempered.edit(|model| model.state_mut().clone_from(state));
-            tempered.model().log_density(&ends.working).is_finite()
+            tempered.model().log_density(&ends.working.terms).is_finite()
         };
         let inside = posterior.iter().rev().find(is_covered).unwrap_or(&posterior[0]);
         let mut rungs = vec![Rung::new(0.0, inside), Rung::new(1.0, chain.model().state())];
@@ -115,7 +53,7 @@ impl Estimator {
         tempered.retune(1.0);
         (0..128).for_each(|_| tempered.cycle());
         rungs.insert(1, Rung::new(0.5, tempered.model().state()));
-        let mut estimator = Self { ends, chains: [chain, tempered], rungs, posterior, log_prior_mass };
+        let mut estimator = Self { ends, chains: [chain, tempered], rungs, posterior, log_prior_mass, rng };
         estimator.round();
         Ok(estimator)
     }
@@ -125,14 +63,15 @@ impl Estimator {
         loop {
             let (ends, chains) = (&self.ends, &mut self.chains);
             let due = self.rungs.iter_mut().filter(|rung| rung.deltas.len() < rung.goal);
-            let jobs = due.map(|rung| (chains[usize::from(rung.power < 1.0)].fork(), rung));
-            parallel::map(jobs, |(chain, rung)| ends.run(chain, rung));
+            let jobs =
+                due.map(|rung| (chains[usize::from(rung.power < 1.0)].fork(), Rng::from_rng(&mut self.rng), rung));
+            parallel::map(jobs, |(chain, rng, rung)| rung.run(ends, chain, rng));
             let between = self.rungs.windows(2).filter_map(|pair| {
                 let (lower, upper) = (&pair[0], &pair[1]);
                 let divergence = (upper.power - lower.power) * (median(upper.kept()) - median(lower.kept()));
                 // The posterior's own state may lie outside the working distribution.
                 let state = if upper.power < 1.0 { &upper.state } else { &lower.state };
-                let goal = lower.goal.min(upper.goal);
+                let goal = upper.goal;
                 (divergence > WIDEST).then(|| Rung { goal, ..Rung::new(0.5 * (lower.power + upper.power), state) })
             });
             let between: Vec<_> = between.take(MOST_RUNGS - self.rungs.len()).collect();
@@ -177,7 +116,7 @@ impl Estimator {
             let least = 0.5 * cycles.iter().map(|cycle| cycle.0).sum::<f64>() / cycles.len() as f64;
             for (rung, (deviation, cost)) in self.rungs.iter_mut().zip(cycles) {
                 let best = (scale * deviation.max(least) / cost) as usize;
-                rung.goal = best.clamp(rung.goal, 3 * rung.goal).min(MOST_CYCLES);
+                rung.goal = best.clamp(rung.goal, 3 * rung.goal).min(MOST_SAMPLES);
             }
             if self.rungs.iter().all(|rung| rung.deltas.len() == rung.goal) {
                 break;

@@ -10,24 +10,13 @@ mod numbers;
 mod pilot;
 mod rates;
 mod ratio;
+mod rung;
 mod table;
 mod topology;
 mod tree;
+mod working;
 
 pub use ladder::Estimator;
-
-use self::numbers::Numbers;
-use self::tree::FittedTree;
-use crate::model::{Model, State, Term, TermId};
-use crate::sampler::Dimensions;
-
-/// Fits a working distribution to some states, and adds its terms to the model, outside the target.
-fn add_working_distribution(model: &mut Model, dimensions: &Dimensions, states: &[State]) -> Vec<TermId> {
-    let numbers = Numbers::fit(model, dimensions, states);
-    let trees = model.state().trees().filter_map(|id| FittedTree::fit(model, dimensions, id, states));
-    let terms: Vec<_> = trees.map(Term::density).chain([Term::density(numbers)]).collect();
-    terms.into_iter().map(|term| model.add_term("working distribution", term)).collect()
-}
 
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,7 @@
 //! A multivariate t distribution over the free numbers and the roots' heights, in unbounded coordinates.
 
 use nalgebra::{DMatrix, DVector};
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_distr::{ChiSquared, StandardNormal};
 use statrs::function::gamma::ln_gamma;
 
@@ -11,6 +11,9 @@ use crate::sampler::{Dimensions, Interval, KeptSum, Rng};
 
 /// Tails heavier than a normal's cover a skewed posterior.
 const FREEDOM: f64 = 12.0;
+
+/// A bound beyond this stands for none.
+const FARTHEST_BOUND: f64 = 1e30;
 
 /// The coordinates of a state.
 #[derive(Clone, Debug)]
@@ -25,11 +28,21 @@ pub(super) struct Chart {
 /// A number's unbounded coordinate, and the logarithm of that coordinate's derivative.
 pub(super) fn unbounded(Interval { slot, lower, upper }: Interval, state: &State) -> (f64, f64) {
     let (above, below) = ((state[slot] - lower).ln(), (upper - state[slot]).ln());
-    match (lower > -1e30, upper < 1e30) {
+    match (lower > -FARTHEST_BOUND, upper < FARTHEST_BOUND) {
         (true, true) => (above - below, (upper - lower).ln() - above - below),
         (true, false) => (above, -above),
         (false, true) => (below, -below),
         (false, false) => (state[slot], 0.0),
+    }
+}
+
+/// The number at an unbounded coordinate.
+fn bounded(Interval { lower, upper, .. }: Interval, coordinate: f64) -> f64 {
+    match (lower > -FARTHEST_BOUND, upper < FARTHEST_BOUND) {
+        (true, true) => lower + (upper - lower) / (1.0 + (-coordinate).exp()),
+        (true, false) => lower + coordinate.exp(),
+        (false, true) => upper - coordinate.exp(),
+        (false, false) => coordinate,
     }
 }
 
@@ -38,7 +51,7 @@ impl Chart {
         let oldest_tip =
             |id: TreeId| model.state()[id].tips().iter().fold(f64::MIN, |oldest, tip| tip.height.max(oldest));
         let power = |number: &Interval| {
-            let is_linear = number.lower <= -1e30 && number.upper >= 1e30;
+            let is_linear = number.lower <= -FARTHEST_BOUND && number.upper >= FARTHEST_BOUND;
             model.time_powers().find(|pair| is_linear && pair.0 == number.slot).map_or(0.0, |pair| pair.1)
         };
         Self {
@@ -69,17 +82,24 @@ impl Chart {
         jacobian
     }
 
-    /// Whether the members of the sums lie within their own bounds at a point.
-    fn is_within_bounds(&self, state: &State, point: &[f64]) -> bool {
-        let mut ratios = point[self.roots.len() + self.numbers.len()..].iter().map(|ratio| ratio.exp());
-        self.sums.iter().all(|KeptSum { members, total }| {
-            let shares: Vec<_> = ratios.by_ref().take(members.len() - 1).chain([1.0]).collect();
+    /// The inverse of [`Self::locate`]: writes the numbers at a point, and returns the roots' heights.
+    fn place(&self, point: &[f64], state: &mut State) -> Vec<(TreeId, f64)> {
+        let mut point = point.iter().copied();
+        let roots: Vec<_> =
+            self.roots.iter().zip(point.by_ref()).map(|(&(id, tip), log)| (id, tip + log.exp())).collect();
+        for (&(number, power), coordinate) in self.numbers.iter().zip(point.by_ref()) {
+            let unit = roots.first().map_or(1.0, |root| root.1.powf(power));
+            state.set_value(number.slot, bounded(number, coordinate * unit));
+        }
+        for KeptSum { members, total } in &self.sums {
+            let shares: Vec<_> = point.by_ref().take(members.len() - 1).map(f64::exp).chain([1.0]).collect();
             let scale = total / shares.iter().sum::<f64>();
-            members.iter().zip(shares).all(|(&(slot, weight), share)| {
-                let (lower, upper) = state.bounds(Entry::Value(slot));
-                (lower..=upper).contains(&(share * scale / weight))
-            })
-        })
+            members
+                .iter()
+                .zip(shares)
+                .for_each(|(&(slot, weight), share)| state.set_value(slot, share * scale / weight));
+        }
+        roots
     }
 }
 
@@ -115,21 +135,14 @@ impl Numbers {
             - ln_gamma(0.5 * FREEDOM)
             - half * (FREEDOM * std::f64::consts::PI).ln()
             - factor.diagonal().map(f64::ln).sum();
-        let mut numbers = Self { chart, mean, factor, constant, point, value: Saved::default() };
-        numbers.constant -= numbers.share_within_bounds(model.state()).ln();
-        numbers
+        Self { chart, mean, factor, constant, point, value: Saved::default() }
     }
 
-    /// The mass that the bounds on the members of sums leave, by counting draws.
-    fn share_within_bounds(&self, state: &State) -> f64 {
-        const DRAWS: usize = 20_000;
-        let (rng, spread) = (&mut Rng::seed_from_u64(0), ChiSquared::new(FREEDOM).expect("the freedom is positive"));
-        let is_inside = |_: &usize| {
-            let normal = DVector::from_fn(self.mean.len(), |_, _| rng.sample::<f64, _>(StandardNormal));
-            let point = &self.mean + &self.factor * normal * (FREEDOM / rng.sample(spread)).sqrt();
-            self.chart.is_within_bounds(state, point.as_slice())
-        };
-        if self.chart.sums.is_empty() { 1.0 } else { (0..DRAWS).filter(is_inside).count().max(1) as f64 / DRAWS as f64 }
+    /// Draws the numbers into a state, where some may pass their bounds, and returns the roots' heights.
+    pub fn draw(&self, state: &mut State, rng: &mut Rng) -> Vec<(TreeId, f64)> {
+        let spread = (FREEDOM / rng.sample(ChiSquared::new(FREEDOM).expect("the freedom is positive"))).sqrt();
+        let normal = DVector::from_fn(self.mean.len(), |_, _| rng.sample::<f64, _>(StandardNormal));
+        self.chart.place((&self.mean + &self.factor * normal * spread).as_slice(), state)
     }
 }
 

@@ -54,7 +54,12 @@ impl Length {
         if self.changes == 0.0 {
             return -(branch.count as f64).ln();
         }
-        let log_rate = self.log_length - branch.duration.ln();
-        RoundedNormal::for_rate(branch.count, branch.mu_sigma, log_rate, self.changes).log_probability(branch.category)
+        self.categories(branch).log_probability(branch.category)
+    }
+
+    /// The distribution of a branch's category, whatever it is now.
+    #[inline]
+    pub fn categories(&self, branch: &Branch) -> RoundedNormal {
+        RoundedNormal::for_rate(branch.count, branch.mu_sigma, self.log_length - branch.duration.ln(), self.changes)
     }
 }

@@ -3,8 +3,11 @@
 //! The logit of that share, less a regression on the range and the clock, is the logit of a beta variable.
 
 use nalgebra::{Matrix3, Vector3};
+use rand::RngExt;
+use rand_distr::Gamma;
 use statrs::function::beta::ln_beta;
 
+use crate::sampler::Rng;
 use crate::summary::ess::mean_and_deviation;
 
 /// The fewest observations from which slopes are estimated.
@@ -80,6 +83,14 @@ impl Ratio {
     #[inline]
     fn residual(&self, placement: &Placement) -> f64 {
         placement.logit() - self.slopes.dot(&(placement.covariates - self.centre))
+    }
+
+    /// Draws a height between a node's oldest tip and its parent.
+    pub fn draw(&self, [floor, ceiling]: [f64; 2], clock: [f64; 2], rng: &mut Rng) -> f64 {
+        let [first, second] = self.shapes.map(|shape| rng.sample(Gamma::new(shape, 1.0).expect("shapes are positive")));
+        let covariates = Placement::new([floor, floor, ceiling], clock).covariates;
+        let odds_against = second / first * (-self.slopes.dot(&(covariates - self.centre))).exp();
+        floor + (ceiling - floor) / (1.0 + odds_against)
     }
 
     /// The log density of the height.

@@ -1,14 +1,16 @@
 //! The working distribution's caches are right, and its topologies have a total probability of one.
 
 use super::context::Backbone;
+use super::numbers::Numbers;
 use super::topology::Splits;
-use super::{FittedTree, Numbers};
+use super::tree::FittedTree;
 use crate::data::rollback::Verdict;
 use crate::data::tree::{Node, Tree, TreeBuilder};
 use crate::model::{Density, Inputs, Source, State, Term};
 use crate::sampler::{Chain, Dimensions};
 use crate::support::analysis::{Analysis, Scenario};
-use crate::support::{clades, default_chain};
+use crate::support::judge::{LIMIT, count, misfit};
+use crate::support::{clades, default_chain, rng};
 
 /// Compares each evaluation of a density with that of a copy that has never been evaluated.
 #[derive(Clone, Debug)]
@@ -80,8 +82,9 @@ fn all_topologies_together_have_probability_one() {
         let trees: Vec<&Tree> = states.iter().map(|state| &*state[id]).collect();
         let backbone = Backbone::fit(&trees);
         let seen: Vec<_> = trees.iter().filter_map(|tree| backbone.contexts(tree)).collect();
-        let splits = Splits::fit(seen.iter().flat_map(|contexts| &contexts[6..]));
-        let mut probabilities = std::collections::HashMap::new();
+        let seen: Vec<_> = seen.iter().map(|contexts| &contexts[6..]).collect();
+        let splits = Splits::fit(&seen);
+        let mut probabilities = std::collections::BTreeMap::new();
         for pairs in joins(&[0, 1, 2, 3, 4, 5], 6) {
             let mut builder = TreeBuilder::new(&trees[0].tips());
             pairs.iter().for_each(|&[left, right]| _ = builder.join(left, right, 0.0));
@@ -92,6 +95,10 @@ fn all_topologies_together_have_probability_one() {
             }
         }
         assert!((probabilities.values().sum::<f64>() - 1.0).abs() < 1e-9);
+        let rng = &mut rng(1);
+        let drawn = count((0..20_000).map(|_| clades(&splits.draw(&backbone, trees[0], rng))));
+        let expected = |(topology, probability)| (drawn.get(topology).copied().unwrap_or(0.0), 20_000.0 * probability);
+        assert!(misfit(probabilities.iter().map(|(topology, &p)| expected((topology, p))), 1.0) < LIMIT);
         supports.push(probabilities.len());
     }
     assert!(supports[0] == 945 && supports[2] < 200, "{supports:?}");

@@ -10,8 +10,8 @@ use super::table::Table;
 use super::topology::Splits;
 use crate::data::rollback::{Journal, Marks, Saved, Verdict};
 use crate::data::tree::Node;
-use crate::model::{BranchValues, Clock, Density, Inputs, LogNormal, Model, Source, State, TreeId};
-use crate::sampler::{Dimensions, Interval};
+use crate::model::{BranchValues, Clock, Density, Inputs, LogNormal, Model, Slot, Source, State, TreeId};
+use crate::sampler::{Dimensions, Interval, Rng};
 
 /// The number that sets the rate of substitution on a tree, with the mean of its unbounded coordinate.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +54,8 @@ impl Relaxed {
 struct Fit {
     backbone: Backbone,
     splits: Splits,
+    /// Whether the topology is fixed.
+    is_rigid: bool,
     pace: Pace,
     /// Unless the heights are fixed.
     ratios: Option<Table<Ratio>>,
@@ -122,17 +124,51 @@ impl FittedTree {
             (clock, Table::fit(branches().map(observe).collect(), Length::fit))
         };
         let clocks: Vec<_> = relaxed.into_iter().map(fit_lengths).collect();
-        let splits = Splits::fit(seen.iter().flat_map(|(_, contexts)| &contexts[tips..]));
+        let splits = Splits::fit(&seen.iter().map(|(_, contexts)| &contexts[tips..]).collect::<Vec<_>>());
         Some(Self {
             id,
             contexts: Saved::new(vec![Context::default(); nodes]),
             factors: Journal::new(vec![Factor::default(); nodes]),
             lengths: vec![Journal::new(vec![0; nodes]); clocks.len()],
-            fit: Arc::new(Fit { backbone, splits, pace, ratios, clocks }),
+            fit: Arc::new(Fit {
+                backbone,
+                splits,
+                is_rigid: !dimensions.trees.contains(&(id, true)),
+                pace,
+                ratios,
+                clocks,
+            }),
             value: Saved::default(),
             stale: Marks::new(nodes),
             order: Vec::new(),
         })
+    }
+
+    /// Draws the tree and its categories into a state, with a root at the height drawn for it. Fails if a branch is empty.
+    pub fn draw(&self, state: &mut State, roots: &[(TreeId, f64)], rng: &mut Rng) -> Option<()> {
+        let (id, fit) = (self.id, &*self.fit);
+        let mut tree =
+            if fit.is_rigid { (*state[id]).clone() } else { fit.splits.draw(&fit.backbone, &state[id], rng) };
+        let (contexts, covariates) = (fit.backbone.contexts(&tree)?, fit.pace.covariates(state));
+        if let (Some(ratios), Some(&(_, root))) = (&fit.ratios, roots.iter().find(|root| root.0 == id)) {
+            tree.set_height(tree.root(), root);
+            for node in tree.top_down().into_iter().skip(1).filter(|&node| !state[id].is_tip(node)) {
+                let (ratio, range) =
+                    (ratios.get(ratios.find(&contexts[node])), [contexts[node].floor, tree.ceiling(node)]);
+                tree.set_height(node, ratio.draw(range, covariates, rng));
+            }
+            tree.branches().all(|node| tree.duration(node) > 0.0 && root.is_finite()).then_some(())?;
+            state.replace_tree(id, tree);
+        }
+        for (clock, table) in &fit.clocks {
+            let mu_sigma = clock.distribution.mu_sigma(state);
+            for node in state[id].branches() {
+                let categories =
+                    table.get(table.find(&contexts[node])).categories(&clock.branch(state, mu_sigma, node));
+                state.set_value(clock.categories.slot(node), categories.draw(rng));
+            }
+        }
+        Some(())
     }
 
     /// Follows a change of the topology, and tells whether the tree has every certain clade.
@@ -161,7 +197,7 @@ impl FittedTree {
         is_complete
     }
 
-    fn shared_slots(&self) -> impl Iterator<Item = crate::model::Slot> {
+    fn shared_slots(&self) -> impl Iterator<Item = Slot> {
         let shapes =
             self.fit.clocks.iter().flat_map(|(clock, _)| [clock.distribution.location, clock.distribution.spread]);
         self.fit.pace.0.map(|pace| pace.0.slot).into_iter().chain(shapes)

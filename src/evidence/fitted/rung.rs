@@ -1,0 +1,106 @@
+//! Samples of the posterior to a power, times the working distribution to the rest.
+
+use rand::RngExt;
+use rand_distr::Exp1;
+
+use super::working::Working;
+use crate::model::{Model, State, TermId};
+use crate::sampler::{Chain, Rng};
+
+/// A new rung takes this many samples.
+const FIRST_SAMPLES: usize = 240;
+
+/// The first of this many parts of a rung's samples is its burn-in.
+const BURN_IN_PARTS: usize = 6;
+
+/// Between the ends, each cycle also proposes this many draws of the working distribution. They cross between modes.
+const LEAPS: usize = 2;
+
+/// The counted cost of a sample apart from pruning, in about nanoseconds for each node.
+const WORK_PER_NODE: u64 = 1000;
+
+/// The two ends of the path.
+#[derive(Clone, Debug)]
+pub(super) struct Ends {
+    pub posterior: Vec<TermId>,
+    pub working: Working,
+}
+
+impl Ends {
+    /// Makes a power the model's target. The posterior keeps its whole support.
+    pub fn aim(&self, model: &mut Model, power: f64) {
+        let working = self.working.terms.iter().filter(|_| power < 1.0).map(|&term| (term, 1.0 - power));
+        model.set_powers(self.posterior.iter().map(|&term| (term, power)).chain(working));
+    }
+
+    /// The log ratio of the posterior's density to the working distribution's.
+    fn delta(&self, model: &Model) -> f64 {
+        let [posterior, working] = [&self.posterior, &self.working.terms].map(|terms| model.log_density(terms));
+        // A density that is not a number rules a state out, as a zero does.
+        if posterior.is_finite() { posterior - working.max(f64::NEG_INFINITY) } else { f64::NEG_INFINITY }
+    }
+
+    /// Moves the chain to a draw of the working distribution, and returns its delta.
+    fn leap(&self, chain: &mut Chain, rng: &mut Rng) -> f64 {
+        let Some(state) = self.working.draw(chain.model().state(), rng) else { return f64::NEG_INFINITY };
+        chain.edit(|model| *model.state_mut() = state);
+        // Only rounding can leave a draw without density.
+        Some(self.delta(chain.model())).filter(|delta| delta.is_finite()).unwrap_or(f64::NEG_INFINITY)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Rung {
+    pub power: f64,
+    pub state: State,
+    /// For each sample, the log ratio of the posterior's density to the working distribution's.
+    pub deltas: Vec<f64>,
+    /// The number of samples that it should have.
+    pub goal: usize,
+    pub work: u64,
+}
+
+impl Rung {
+    pub fn new(power: f64, state: &State) -> Self {
+        Self { power, state: state.clone(), deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0 }
+    }
+
+    /// The deltas after the burn-in.
+    pub fn kept(&self) -> &[f64] {
+        &self.deltas[self.deltas.len() / BURN_IN_PARTS..]
+    }
+
+    /// Samples up to the goal, with the moves of any chain on the model.
+    pub fn run(&mut self, ends: &Ends, mut chain: Chain, mut rng: Rng) {
+        chain.edit(|model| {
+            model.state_mut().clone_from(&self.state);
+            ends.aim(model, self.power);
+        });
+        let before = chain.model().work();
+        let nodes: usize = self.state.trees().map(|tree| self.state[tree].node_count()).sum();
+        while self.deltas.len() < self.goal {
+            let delta =
+                if self.power == 0.0 { ends.leap(&mut chain, &mut rng) } else { self.step(ends, &mut chain, &mut rng) };
+            self.deltas.push(delta);
+            self.work += WORK_PER_NODE * (nodes as u64 + 1);
+        }
+        self.work += chain.model().work() - before;
+    }
+
+    fn step(&mut self, ends: &Ends, chain: &mut Chain, rng: &mut Rng) -> f64 {
+        chain.cycle();
+        self.state.clone_from(chain.model().state());
+        let mut delta = ends.delta(chain.model());
+        if self.power < 1.0 {
+            for _ in 0..LEAPS {
+                let proposed = ends.leap(chain, rng);
+                if self.power * (delta - proposed) < rng.sample(Exp1) {
+                    delta = proposed;
+                    self.state.clone_from(chain.model().state());
+                }
+            }
+            chain.edit(|model| model.state_mut().clone_from(&self.state));
+        }
+        delta
+    }
+}
