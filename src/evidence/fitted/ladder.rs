@@ -19,6 +19,17 @@ const MOST_RUNGS: usize = 400;
 /// No rung gets more samples than this.
 const MOST_SAMPLES: usize = 200_000;
 
+/// A state space to which no working distribution can be fitted.
+#[derive(Debug, thiserror::Error)]
+pub enum Unfit {
+    /// It is not a product of simple parts.
+    #[error(transparent)]
+    Space(#[from] UnknownSpace),
+    /// Fixed categories go with the nodes' numbers, which a free topology permutes.
+    #[error("no operator draws the relaxed clock's rate categories, so Ferine cannot integrate over them")]
+    FixedCategories,
+}
+
 /// A marginal likelihood that can be made more precise.
 #[derive(Clone, Debug)]
 pub struct Estimator {
@@ -33,8 +44,14 @@ pub struct Estimator {
 
 impl Estimator {
     /// Warms up, samples the posterior, fits the working distribution, lays out the path and makes a first round.
-    pub fn new(model: Model, operators: Vec<Operator>, start: Start, mut rng: Rng) -> Result<Self, UnknownSpace> {
+    pub fn new(model: Model, operators: Vec<Operator>, start: Start, mut rng: Rng) -> Result<Self, Unfit> {
         let dimensions = Dimensions::new(&model, &operators)?;
+        let fixed = model.likelihoods().filter(|likelihood| !dimensions.clocks.contains(&likelihood.clock));
+        let mut fixed = fixed.filter_map(|likelihood| model.inputs()[likelihood.clock].branch_values());
+        if fixed.any(|values| dimensions.trees.contains(&(values.tree, true))) {
+            return Err(Unfit::FixedCategories);
+        }
+        drop(fixed);
         let target: Vec<_> = model.target().collect();
         let log_prior_mass = log_mass(&model, &operators, &target, &[], &mut Rng::from_rng(&mut rng))?;
         let mut chain = Chain::new(model, operators, Rng::from_rng(&mut rng)).with_own_moves(start);

@@ -16,7 +16,7 @@ mod topology;
 mod tree;
 mod working;
 
-pub use ladder::Estimator;
+pub use ladder::{Estimator, Unfit};
 
 #[cfg(test)]
 mod tests;

@@ -35,7 +35,8 @@ impl Analysis {
     pub fn check_nested(&self) -> Vec<Finding> {
         let (at, terms) = (Finding::at(&(0..0)), self.model.target().collect::<Vec<_>>());
         let (faults, unknown) = improper_where_known(&self.model, &self.operators, &terms);
-        let assumed = |name| at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior"));
+        let assumed =
+            |name| at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior"));
         let faults = faults.iter().map(|it| self.improper(&at, Level::Improper, UNDEFINED, it));
         unknown.iter().map(assumed).chain(faults).collect()
     }

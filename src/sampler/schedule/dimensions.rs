@@ -27,14 +27,8 @@ pub struct KeptSum {
 
 /// Operators whose state space is no such product, such as one that moves only some of a tree's heights.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum UnknownSpace {
-    /// The operator of this name.
-    #[error("the states that the operator `{0}` reaches are not a space that Ferine can integrate over")]
-    Operator(String),
-    /// A free topology under a relaxed clock whose categories are not.
-    #[error("no operator draws the relaxed clock's rate categories, so Ferine cannot integrate over them")]
-    FixedCategories,
-}
+#[error("the states that the operator `{0}` reaches are not a space that Ferine can integrate over")]
+pub struct UnknownSpace(pub String);
 
 /// All that a file's operators move.
 ///
@@ -57,7 +51,7 @@ impl Dimensions {
     pub fn new(model: &Model, operators: &[Operator]) -> Result<Self, UnknownSpace> {
         let (state, coverage) = (model.state(), Coverage::new(model.state(), operators));
         if let Some(odd) = operators.iter().find(|operator| operator.weight > 0.0 && !coverage.covers(&operator.kind)) {
-            return Err(UnknownSpace::Operator(odd.name.clone()));
+            return Err(UnknownSpace(odd.name.clone()));
         }
         let mut dimensions = Self::default();
         for (&slot, axis) in &coverage.axes {
@@ -78,12 +72,6 @@ impl Dimensions {
         dimensions.trees = coverage.heights.iter().map(|&tree| (tree, coverage.topologies.contains(&tree))).collect();
         let is_free = |&id: &ClockId| matches!(&model.inputs()[id], Clock::Relaxed(clock) if coverage.frees(&clock.categories.parameter()));
         dimensions.clocks = model.inputs().clocks().filter(is_free).collect();
-        // Fixed categories go with the nodes' numbers, which a free topology permutes.
-        let fixed = model.likelihoods().filter(|likelihood| !dimensions.clocks.contains(&likelihood.clock));
-        let mut fixed = fixed.filter_map(|likelihood| model.inputs()[likelihood.clock].branch_values());
-        match fixed.find(|values| coverage.topologies.contains(&values.tree)) {
-            Some(_) => Err(UnknownSpace::FixedCategories),
-            None => Ok(dimensions),
-        }
+        Ok(dimensions)
     }
 }
