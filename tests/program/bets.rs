@@ -132,6 +132,7 @@ fn every_prior_becomes_proper() {
     for (prior, change) in [
         (format!("<oneOnXPrior>{size}</oneOnXPrior>"), "size was improper, and is now lognormal with median 5 "),
         (format!(r#"<uniformPrior lower="2" upper="Infinity">{size}</uniformPrior>"#), "size was improper"),
+        (format!(r#"<uniformPrior lower="0" upper="1e100">{size}</uniformPrior>"#), "size was improper"),
         (String::new(), "size was improper"),
         (format!(r#"<gammaPrior shape="0.001" scale="1000">{size}</gammaPrior>"#), "now starts at 5e-7"),
     ] {
@@ -207,6 +208,7 @@ fn what_cannot_be_derived_is_refused_by_name() {
         (dated(&[]), "--substitution gtr", "only to an alignment"),
         (dated(&[]), "--ages", "only to an alignment"),
         (edited(&DATED[..3]), "--undated-rate 1", "estimates its rate"),
+        (dated(&[RELAXED_CLOCK, MOVING_CATEGORIES]), "--undated-rate 1", "unit of this clock's standard deviation"),
     ] {
         let message = Folder::with(xml).refuse(&format!("bets in.xml {options}"));
         assert!(message.contains(cause), "{message}");

@@ -7,24 +7,11 @@ use crate::support::Folder;
 
 /// The results that a run prints, in order.
 fn results(xml: &str, arguments: &str) -> Vec<Estimate> {
-    let start = std::time::Instant::now();
     let outcome = Folder::with(xml).succeed(&format!("-threads 1 {arguments} in.xml"));
     let lines: Vec<_> = outcome.stdout.lines().collect();
     let number = |line: &str| line.rsplit_once("= ").expect(line).1.parse().expect(line);
     let found = lines.windows(2).filter(|pair| pair[0].starts_with("log marginal likelihood"));
-    let all: Vec<_> = found.map(|pair| Estimate { value: number(pair[0]), error: number(pair[1]) }).collect();
-    eprintln!(
-        "DEBUG {arguments} {:?} {:?} {:?}",
-        all.iter().map(|e| format!("{e:.3}")).collect::<Vec<_>>(),
-        start.elapsed(),
-        lines
-            .iter()
-            .copied()
-            .chain(outcome.stderr.lines())
-            .filter(|l| l.starts_with("note") || l.starts_with("warn"))
-            .collect::<Vec<_>>()
-    );
-    all
+    found.map(|pair| Estimate { value: number(pair[0]), error: number(pair[1]) }).collect()
 }
 
 fn estimator(steps: u32, length: u32, destination: &str) -> String {
@@ -89,7 +76,6 @@ fn assert_matches(method: &str, estimate: Estimate, exact: f64, largest_error: f
 
 fn check(case: &Case, largest_error: f64) {
     let exact = case.exact();
-    eprintln!("DEBUG exact {exact:.4}");
     let [path, stones] = from_the_prior(case, 8000, 1);
     let (working, nested) = (from_a_working_prior(case, 20_000, 1), nested(case, 400, 1));
     assert_matches("path sampling", path, exact, largest_error);
@@ -153,7 +139,6 @@ fn errors_match_the_spread_over_seeds() {
         let squares = runs.iter().map(|run| ((run[index].value - exact) / run[index].error).powi(2));
         // Sixteen normal scores leave this range about once in 500 times.
         let spread = (squares.sum::<f64>() / runs.len() as f64).sqrt();
-        eprintln!("DEBUG {method} {spread}");
         assert!((0.5..1.6).contains(&spread), "{method}: the spread is {spread:.2} times the stated error");
     }
 }

@@ -115,14 +115,9 @@ impl Case {
 
     #[track_caller]
     fn assert_mass(&mut self, within: &[TermId], expected: Mean) {
-        let start = std::time::Instant::now();
         let Estimate { value, error } = self.mass(within, 1);
-        eprintln!(
-            "DEBUG {} {value:.3} {error:.3} {expected:.3?} {:?}",
-            std::panic::Location::caller().line(),
-            start.elapsed()
-        );
-        Mean { value, error }.assert_agrees(expected, "the log mass");
+        // Even weights leave only rounding.
+        Mean { value, error: error.max(1e-9) }.assert_agrees(expected, "the log mass");
         assert!(error < 0.04, "the error is {error}");
     }
 }
@@ -252,13 +247,13 @@ fn sizes_that_underflow_keep_their_mass() {
     // Narrow priors on the intervals of another tree call for the ladder, whose chains cannot reach such sizes.
     let (narrow, shape) = (case.ladder(5), case.model.value(1.0));
     case.model.coalescent(narrow, shape);
-    let window = case.model.prior("", Family::Uniform(0.99, 1.01), Statistic::CoalescentIntervals(narrow));
+    let window = case.model.prior("", Family::Uniform(0.95, 1.05), Statistic::CoalescentIntervals(narrow));
     let roots = Statistic::Sum(vec![root(tree), root(narrow)]);
     let link = case.model.prior("", Family::Uniform(0.0, 1e9), roots);
     for (node, height) in (5..).zip([0.1, 0.1 + 1.0 / 6.0, 0.6, 1.6]) {
         case.model.state_mut().set_height(narrow, node, height);
     }
-    let windows = 4.0 * (f64::exp(-0.99) - f64::exp(-1.01)).ln();
+    let windows = 4.0 * (f64::exp(-0.95) - f64::exp(-1.05)).ln();
     case.assert_mass(&[bound, window, link], Mean::exact(share.ln() + windows));
 }
 

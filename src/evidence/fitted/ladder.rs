@@ -2,10 +2,10 @@
 
 use rand::SeedableRng;
 
-use super::bridge::{Bridge, median};
 use super::pilot;
 use super::rung::{Ends, Rung};
 use super::working::Working;
+use crate::evidence::bridge::{self, Bridge, median};
 use crate::evidence::mass::log_mass;
 use crate::evidence::{Estimate, parallel};
 use crate::model::{Model, State};
@@ -101,25 +101,17 @@ impl Estimator {
     }
 
     /// The log mass of the posterior, and each rung's part of its standard error.
-    fn integrate(&self) -> (f64, Vec<f64>) {
-        let mut influences: Vec<_> = self.rungs.iter().map(|rung| vec![0.0; rung.kept().len()]).collect();
-        let mut total = 0.0;
-        for (index, pair) in self.rungs.windows(2).enumerate() {
-            let bridge = Bridge::new([pair[0].kept(), pair[1].kept()], pair[1].power - pair[0].power);
-            total += bridge.log_ratio;
-            for (sums, series) in influences[index..].iter_mut().zip(bridge.influences) {
-                sums.iter_mut().zip(series).for_each(|(sum, influence)| *sum += influence);
-            }
-        }
-        (total, influences.iter().map(|series| Estimate::mean(series).error).collect())
+    fn integrate(&self) -> (Estimate, Vec<f64>) {
+        let bridge = |pair: &[Rung]| Bridge::new([pair[0].kept(), pair[1].kept()], pair[1].power - pair[0].power);
+        bridge::join(self.rungs.windows(2).map(bridge))
     }
 
     /// Samples on, in parallel, until the standard error is at most `error` or the rungs reach their greatest length.
     pub fn refine(&mut self, error: f64) {
         let wanted = (error * error - self.log_prior_mass.error.powi(2)).max(0.25 * error * error);
         loop {
-            let errors = self.integrate().1;
-            if errors.iter().map(|error| error * error).sum::<f64>() <= wanted {
+            let (mass, errors) = self.integrate();
+            if mass.error.powi(2) <= wanted {
                 break;
             }
             // A rung's best length goes with the deviation of its cycles over the root of their cost.
@@ -144,13 +136,7 @@ impl Estimator {
 
     /// The log marginal likelihood under the prior scaled to a mass of one.
     pub fn estimate(&self) -> Estimate {
-        let (value, errors) = self.integrate();
-        Estimate { value, error: errors.into_iter().fold(0.0, f64::hypot) } - self.log_prior_mass
-    }
-
-    /// For each rung, its power and its log ratios of the posterior's density to the working distribution's.
-    pub fn rungs(&self) -> impl Iterator<Item = (f64, &[f64])> {
-        self.rungs.iter().map(|rung| (rung.power, rung.kept()))
+        self.integrate().0 - self.log_prior_mass
     }
 
     /// The counted cost of the path so far, in about nanoseconds.

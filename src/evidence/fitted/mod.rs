@@ -3,7 +3,6 @@
 //! The working distribution has a mass of one. Its factors are the numbers with the roots' heights, then each tree's
 //! topology, its heights from the root down, and the rates of its branches.
 
-pub(super) mod bridge;
 mod context;
 mod ladder;
 mod numbers;

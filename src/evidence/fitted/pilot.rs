@@ -1,6 +1,6 @@
 //! States from the posterior, to which the working distribution is fitted.
 
-use super::numbers::Chart;
+use super::numbers::Atlas;
 use crate::model::State;
 use crate::sampler::{Chain, Dimensions};
 use crate::summary::ess::Mixing;
@@ -16,15 +16,15 @@ const MOST_NODES: usize = 400_000;
 
 /// Runs the chain, and returns evenly spaced states from the last four fifths of its run.
 pub(super) fn sample(chain: &mut Chain, dimensions: &Dimensions) -> Vec<State> {
-    let (chart, state) = (Chart::new(chain.model(), dimensions), chain.model().state());
+    let (atlas, state) = (Atlas::new(chain.model(), dimensions), chain.model().state());
     let nodes: usize = state.trees().map(|tree| state[tree].node_count()).sum();
     let count = (MOST_NODES / nodes.max(1)).clamp(600, 1500);
     let (mut seen, mut spacing) = (Vec::new(), 1);
     loop {
         while seen.len() < count {
             (0..spacing).for_each(|_| chain.cycle());
-            let (state, mut point) = (chain.model().state().clone(), Vec::new());
-            chart.locate(&state, &mut point);
+            let state = chain.model().state().clone();
+            let mut point = atlas.locate(&state).0;
             point.push(chain.model().log_likelihood());
             seen.push((state, point));
         }

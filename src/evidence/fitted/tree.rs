@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use super::context::{Backbone, Context};
-use super::numbers::unbounded;
 use super::rates::{Branch, Length};
 use super::ratio::{Placement, Ratio};
 use super::table::Table;
 use super::topology::Splits;
 use crate::data::rollback::{Journal, Marks, Saved, Verdict};
 use crate::data::tree::Node;
+use crate::evidence::chart::Line;
 use crate::model::{BranchValues, Clock, Density, Inputs, LogNormal, Model, Slot, Source, State, TreeId};
-use crate::sampler::{Dimensions, Interval, Rng};
+use crate::sampler::{Dimensions, Rng};
 
 /// The number that sets the rate of substitution on a tree, with the mean of its unbounded coordinate.
 #[derive(Clone, Copy, Debug)]
-struct Pace(Option<(Interval, f64)>);
+struct Pace(Option<(Line, f64)>);
 
 impl Pace {
     fn find(model: &Model, dimensions: &Dimensions, id: TreeId, states: &[State]) -> Self {
@@ -24,13 +24,13 @@ impl Pace {
             model.inputs()[likelihood.clock].shared_slots().take(1).chain(of_sites)
         });
         let free = rates.filter_map(|slot| dimensions.numbers.iter().find(|number| number.slot == slot)).next();
-        let mean = |rate| states.iter().map(|state| unbounded(rate, state).0).sum::<f64>() / states.len() as f64;
-        Self(free.map(|&rate| (rate, mean(rate))))
+        let mean = |rate: Line| states.iter().map(|state| rate.coordinate(state)).sum::<f64>() / states.len() as f64;
+        Self(free.copied().map(Line::new).map(|rate| (rate, mean(rate))))
     }
 
     /// The rate's logarithm, which makes a range a length, and the rate itself, which makes the tips' dates lengths.
     fn covariates(self, state: &State) -> [f64; 2] {
-        let log = self.0.map_or(0.0, |(rate, mean)| unbounded(rate, state).0 - mean);
+        let log = self.0.map_or(0.0, |(rate, mean)| rate.coordinate(state) - mean);
         [log, log.min(3.0).exp()]
     }
 }

@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use rand::RngExt;
 
 use super::Variable;
-use super::numbers::{Chart, NumberLaw};
+use super::numbers::NumberLaw;
 use super::product::{Block, Factor, Product};
 use super::trees::{TreeLaw, Twin};
+use crate::evidence::chart::{Chart, Line};
 use crate::model::{BranchValues, Coalescent, Demography, Entry, Model, Slot, State, Statistic, Term, TreeId};
-use crate::sampler::Rng;
+use crate::sampler::{Interval, Rng};
 use crate::simulate::coalescent::Clades;
 
 #[derive(Clone, Debug)]
@@ -61,7 +62,9 @@ impl Forward {
                 Block::Number(slot) => {
                     let flat = || NumberLaw::flat(slot, state).filter(|_| by_quantiles);
                     let law = law.and_then(|term| NumberLaw::of(&term, slot, state)).or_else(flat);
-                    law.map_or_else(|| Step::chart(Chart::number(slot, state), state), |law| Step::Quantile(slot, law))
+                    let (lower, upper) = product.bounds(slot);
+                    let line = Line::new(Interval { slot, lower, upper });
+                    law.map_or_else(|| Step::chart(Chart::Number(line), state), |law| Step::Quantile(slot, law))
                 }
                 Block::Sum(ref sum) => Step::chart(Chart::Sum(sum.clone()), state),
                 Block::Tree(id, free_topology) => forward.tree(id, free_topology, law, &mut factors),
@@ -162,14 +165,14 @@ impl Forward {
     pub fn charted_slots(&self) -> Vec<Slot> {
         self.steps
             .iter()
-            .flat_map(|step| if let Step::Chart(chart, _) = step { chart.slots() } else { vec![] })
+            .flat_map(|step| if let Step::Chart(chart, _) = step { chart.slots().collect() } else { vec![] })
             .collect()
     }
 }
 
 impl Step {
     fn chart(chart: Chart, state: &State) -> Self {
-        let origin = chart.place(state).into_iter().map(|place| if place.is_finite() { place } else { 0.0 }).collect();
+        let origin = chart.place(state).map(|place| if place.is_finite() { place } else { 0.0 }).collect();
         Self::Chart(chart, origin)
     }
 }

@@ -2,14 +2,13 @@
 //!
 //! The fit is by population Monte Carlo with tempered weights: Koblents and Míguez (2015), Stat. Comput. 25:407.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::DVector;
 use rand::RngExt;
-use rand_distr::{ChiSquared, StandardNormal};
-use statrs::function::gamma::ln_gamma;
 
 use super::forward::Forward;
 use super::least;
 use super::product::Product;
+use crate::evidence::student::{Student, normal_scores};
 use crate::evidence::{Estimate, log_mean_exp};
 use crate::model::{Entry, Model, Slot, Term, TermId};
 use crate::sampler::Rng;
@@ -26,54 +25,8 @@ const MOST_ROUNDS: usize = 60;
 /// The share of the final draws that come from the priors themselves, in case the fit has missed a region.
 const DEFENCE: f64 = 0.15;
 
-/// A multivariate t distribution.
-#[derive(Clone, Debug)]
-pub(super) struct Student {
-    centre: DVector<f64>,
-    /// The lower Cholesky factor of the scale matrix.
-    root: DMatrix<f64>,
-}
-
-impl Student {
-    const FREEDOM: f64 = 6.0;
-
-    /// From weighted points. Their spread is taken around `anchor` if given, so that it grows on a slope.
-    pub fn fit(points: &[(DVector<f64>, f64)], anchor: Option<&DVector<f64>>) -> Self {
-        let (size, total) = (points[0].0.len(), points.iter().map(|point| point.1).sum::<f64>());
-        let centre = points.iter().fold(DVector::zeros(size), |sum, (point, weight)| sum + point * (weight / total));
-        let mut scale = DMatrix::zeros(size, size);
-        for (point, weight) in points {
-            let gap = point - anchor.unwrap_or(&centre);
-            scale.ger(0.8 * weight / total, &gap, &gap, 1.0);
-        }
-        scale.set_diagonal(&scale.diagonal().map(|variance| 1.001 * variance + 1e-20));
-        Self { centre, root: scale.cholesky().map_or_else(|| DMatrix::identity(size, size), |root| root.l()) }
-    }
-
-    pub fn draw(&self, rng: &mut Rng) -> DVector<f64> {
-        let squares: f64 = rng.sample(ChiSquared::new(Self::FREEDOM).expect("the freedom is positive"));
-        &self.centre + &self.root * normal_scores(self.centre.len(), rng) * (Self::FREEDOM / squares).sqrt()
-    }
-
-    /// The squared distance from the centre, in units of the spread.
-    fn distance(&self, point: &DVector<f64>) -> f64 {
-        self.root.solve_lower_triangular(&(point - &self.centre)).map_or(f64::INFINITY, |scores| scores.norm_squared())
-    }
-
-    fn log_volume(&self) -> f64 {
-        self.root.diagonal().iter().map(|entry| entry.ln()).sum()
-    }
-
-    pub fn log_density(&self, point: &DVector<f64>) -> f64 {
-        let (half, half_size) = (0.5 * Self::FREEDOM, 0.5 * point.len() as f64);
-        let constant = ln_gamma(half + half_size) - ln_gamma(half) - half_size * (std::f64::consts::TAU * half).ln();
-        constant - self.log_volume() - (half + half_size) * (self.distance(point) / Self::FREEDOM).ln_1p()
-    }
-}
-
-fn normal_scores(size: usize, rng: &mut Rng) -> DVector<f64> {
-    DVector::from_fn(size, |_, _| rng.sample(StandardNormal))
-}
+/// The degrees of freedom of a fit.
+pub(super) const FREEDOM: f64 = 6.0;
 
 struct Draw {
     point: DVector<f64>,
@@ -154,9 +107,9 @@ impl Sampler {
             let weight = |draw: &Draw| if power == 0.0 { 1.0 } else { (power * (draw.log_weight - top)).exp() };
             let best: Vec<_> =
                 draws[..alive.max(needed)].iter().map(|draw| (draw.point.clone(), weight(draw))).collect();
-            let next = Student::fit(&best, fit.as_ref().filter(|_| power < 1.0).map(|fit| &fit.centre));
+            let next = Student::fit(FREEDOM, size, &best, fit.as_ref().filter(|_| power < 1.0).map(|fit| &fit.centre));
             let is_near = |old: &Student| {
-                old.distance(&next.centre).max((old.log_volume() - next.log_volume()).abs()) < 0.15 * size as f64
+                old.distance(&next.centre).max((old.log_peak() - next.log_peak()).abs()) < 0.15 * size as f64
             };
             calm += usize::from(fit.as_ref().is_some_and(is_near));
             fit = Some(next);

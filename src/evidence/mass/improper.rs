@@ -37,12 +37,22 @@ impl Improper {
 
 /// The free numbers and trees under which the product of `terms` may have no finite integral.
 pub fn improper_priors(model: &Model, operators: &[Operator], terms: &[TermId]) -> Result<Vec<Improper>, UnknownSpace> {
-    Ok(find(&Product::new(model, operators, terms, &[])?))
+    Ok(find(&Product::new(model, operators, terms, &[])?, f64::INFINITY))
 }
 
-pub(super) fn find(product: &Product) -> Vec<Improper> {
+/// The same, and the numbers whose prior is flat over a range that is only a way to write infinity, such as 1e100.
+pub fn boundless_priors(
+    model: &Model,
+    operators: &[Operator],
+    terms: &[TermId],
+) -> Result<Vec<Improper>, UnknownSpace> {
+    Ok(find(&Product::new(model, operators, terms, &[])?, 1e12))
+}
+
+/// A flat prior counts as improper once its range is `too_wide`.
+pub(super) fn find(product: &Product, too_wide: f64) -> Vec<Improper> {
     let check = |block: &Block| match *block {
-        Block::Number(slot) => of_number(product, slot),
+        Block::Number(slot) => of_number(product, slot, too_wide),
         Block::Tree(id, _) => of_tree(product, id),
         _ => None,
     };
@@ -61,7 +71,7 @@ fn follows(statistic: &Statistic, slot: Slot, inputs: &Inputs) -> bool {
     }
 }
 
-fn of_number(product: &Product, slot: Slot) -> Option<Improper> {
+fn of_number(product: &Product, slot: Slot, too_wide: f64) -> Option<Improper> {
     let (variable, inputs, state) = (Variable::Number(slot), product.model.inputs(), product.model.state());
     let own = |factor: &&Factor| matches!(&factor.term, Term::Prior(_, of) if only_slot(of) == Some(slot));
     let holds = |factor: &Factor| match &factor.term {
@@ -71,10 +81,11 @@ fn of_number(product: &Product, slot: Slot) -> Option<Improper> {
         term => NumberLaw::of(term, slot, state).is_some(),
     };
     let prior = product.readers(variable).find(own).map(|factor| factor.origin);
-    if product.readers(variable).any(holds) || prior.is_none() && NumberLaw::flat(slot, state).is_some() {
+    let (lower, upper) = product.bounds(slot);
+    if product.readers(variable).any(holds) || prior.is_none() && upper - lower < too_wide {
         return None;
     }
-    let (remedy, name, attributes) = if product.bounds(slot).0 >= 0.0 {
+    let (remedy, name, attributes) = if lower >= 0.0 {
         ("a lognormal prior, whose median is exp(mu)", "logNormalPrior", r#"mu="0.0" sigma="3.0""#)
     } else {
         ("a Laplace prior, whose scale is a typical size", "laplacePrior", r#"mean="0.0" scale="1.0""#)

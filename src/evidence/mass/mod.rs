@@ -13,7 +13,7 @@ mod product;
 mod trees;
 
 pub use confine::{Confinement, confine};
-pub use improper::{Improper, improper_priors};
+pub use improper::{Improper, boundless_priors, improper_priors};
 
 use self::product::Product;
 use super::Estimate;
@@ -32,7 +32,7 @@ pub enum Variable {
 /// The logarithm of the integral of the product of `terms` over all that the operators move, where each term of
 /// `within` is positive. Tree likelihoods are passed over. The model's state is valid under all these terms.
 ///
-/// A number with an improper prior stays at its value, and that prior is left out.
+/// An improper prior is left out, and so is every factor whose integral depends on its variable.
 pub fn log_mass(
     model: &Model,
     operators: &[Operator],
@@ -41,10 +41,11 @@ pub fn log_mass(
     rng: &mut Rng,
 ) -> Result<Estimate, UnknownSpace> {
     let mut product = Product::new(model, operators, terms, within)?;
-    improper::find(&product).iter().for_each(|improper| product.hold(improper.variable));
-    let known = Estimate::exact(product.integrate_known());
+    let improper: Vec<_> = improper::find(&product, f64::INFINITY).iter().map(|found| found.variable).collect();
+    let known = Estimate::exact(product.integrate_known(&improper));
+    let is_proper = |part: &Product| !improper.iter().any(|variable| part.blocks.contains_key(variable));
     let weigh = |part: Product| importance::log_mass(&part, rng).unwrap_or_else(|| ladder::log_mass(part, rng));
-    Ok(known + product.into_parts().into_iter().map(weigh).sum())
+    Ok(known + product.into_parts().into_iter().filter(is_proper).map(weigh).sum())
 }
 
 /// The least number in a range that passes a test, which every larger one passes too. It has eleven right digits.

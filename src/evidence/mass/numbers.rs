@@ -1,11 +1,10 @@
-//! Ways to draw numbers: by the quantiles of their own priors, or through unbounded coordinates.
+//! Drawing numbers by the quantiles of their own priors.
 
 use std::f64::consts::SQRT_2;
 
 use super::least;
 use super::product::only_slot;
 use crate::model::{Distribution, Entry, Family, KernelDensity, Slot, State, Term, TreeId, normal_below};
-use crate::sampler::KeptSum;
 
 /// Draws stay within these sizes, where products of two neither overflow nor underflow. Their mass is kept.
 const SIZES: (f64, f64) = (1e-120, 1e120);
@@ -65,87 +64,5 @@ impl NumberLaw {
             true => self.mass(state, (lower, x)) >= tail,
             false => self.mass(state, (x, upper)) <= tail,
         })
-    }
-}
-
-/// Unbounded coordinates of a number or of a kept sum.
-#[derive(Clone, Debug)]
-pub(super) enum Chart {
-    /// The logarithm of the distance from a lower bound, less that from an upper one; without bounds, the number.
-    Number(Slot, Option<f64>, Option<f64>),
-    /// The logarithm of each member's share over the last one's.
-    Sum(KeptSum),
-}
-
-impl Chart {
-    pub fn number(slot: Slot, state: &State) -> Self {
-        // A distance from a remote bound would lose the number's digits.
-        let (lower, upper) = state.bounds(Entry::Value(slot));
-        let lower = Some(lower).filter(|&lower| lower > -1e6);
-        Self::Number(
-            slot,
-            lower,
-            Some(upper).filter(|&upper| upper < if lower.is_some() { f64::INFINITY } else { 1e6 }),
-        )
-    }
-
-    pub fn slots(&self) -> Vec<Slot> {
-        match self {
-            Self::Number(slot, ..) => vec![*slot],
-            Self::Sum(sum) => sum.members.iter().map(|member| member.0).collect(),
-        }
-    }
-
-    /// The coordinates of the present state.
-    pub fn place(&self, state: &State) -> Vec<f64> {
-        match self {
-            &Self::Number(slot, None, None) => vec![state[slot]],
-            &Self::Number(slot, lower, upper) => {
-                let distance = |bound: Option<f64>| bound.map_or(0.0, |bound| (state[slot] - bound).abs().ln());
-                vec![distance(lower) - distance(upper)]
-            }
-            Self::Sum(sum) => {
-                let logs: Vec<_> = sum.members.iter().map(|&(slot, weight)| (state[slot] * weight).ln()).collect();
-                logs[..logs.len() - 1].iter().map(|log| log - logs[logs.len() - 1]).collect()
-            }
-        }
-    }
-
-    /// Moves to the next coordinates of a list.
-    pub fn set(&self, state: &mut State, places: &mut impl Iterator<Item = f64>) {
-        match self {
-            &Self::Number(slot, lower, upper) => {
-                let place = places.next().unwrap_or(0.0);
-                let value = match (lower, upper) {
-                    (Some(lower), Some(upper)) => lower + (upper - lower) / (1.0 + (-place).exp()),
-                    (Some(lower), None) => lower + place.exp(),
-                    (None, Some(upper)) => upper - (-place).exp(),
-                    (None, None) => place,
-                };
-                state.set_value(slot, value);
-            }
-            Self::Sum(KeptSum { members, total }) => {
-                let odds: Vec<_> = places.take(members.len() - 1).map(f64::exp).chain([1.0]).collect();
-                let unit = total / odds.iter().sum::<f64>();
-                members
-                    .iter()
-                    .zip(odds)
-                    .for_each(|(&(slot, weight), odds)| state.set_value(slot, unit * odds / weight));
-            }
-        }
-    }
-
-    /// The logarithm of the volume of states in a unit of coordinates.
-    pub fn log_jacobian(&self, state: &State) -> f64 {
-        match self {
-            &Self::Number(slot, lower, upper) => {
-                let distances: f64 = lower.into_iter().chain(upper).map(|bound| (state[slot] - bound).abs().ln()).sum();
-                distances - lower.zip(upper).map_or(0.0, |(lower, upper)| (upper - lower).ln())
-            }
-            Self::Sum(KeptSum { members, total }) => {
-                members.iter().map(|member| state[member.0].ln()).sum::<f64>()
-                    + (members[members.len() - 1].1 / total).ln()
-            }
-        }
     }
 }

@@ -177,20 +177,20 @@ impl Product {
         self.factors.iter().filter(move |factor| factor.reads.contains(&block))
     }
 
-    /// Fixes a variable, and drops the factors that read nothing else.
-    pub fn hold(&mut self, variable: Variable) {
-        self.blocks.remove(&variable);
-        self.factors.retain_mut(|factor| !factor.reads.remove(&variable) || !factor.reads.is_empty());
-    }
-
     /// Takes out the constant factors and the blocks with a known integral, and returns the logarithm of all that.
-    pub fn integrate_known(&mut self) -> f64 {
+    ///
+    /// The blocks in `spared` stay.
+    pub fn integrate_known(&mut self, spared: &[Variable]) -> f64 {
         let mut fixed = self.model.clone();
         let constant = self.factors.extract_if(.., |factor| factor.reads.is_empty());
         let constant: Vec<_> = constant.map(|factor| fixed.add_term("", factor.term)).collect();
         fixed.reset();
         let mut sum = std::mem::take(&mut self.constant) + fixed.log_density(&constant);
-        while let Some((block, integral)) = self.blocks.keys().find_map(|&block| Some((block, self.known(block)?))) {
+        let next = |product: &Self| {
+            let mut blocks = product.blocks.keys().filter(|block| !spared.contains(block));
+            blocks.find_map(|&block| Some((block, product.known(block)?)))
+        };
+        while let Some((block, integral)) = next(self) {
             self.blocks.remove(&block);
             self.factors.retain(|factor| !factor.reads.contains(&block));
             sum += integral;

@@ -75,7 +75,7 @@ impl Path {
         let mut notes = Vec::new();
         for improper in mass::improper_priors(model, operators, &self.prior)? {
             let name = improper.term.map_or("a flat prior".into(), |term| format!("`{}`", model.name(term)));
-            notes.push(format!("{name} is improper, so this value holds only up to that prior's constant"));
+            notes.push(format!("{name} is improper, so this value holds only up to the constant of that prior and of those that depend on it"));
         }
         if !mass::improper_priors(model, operators, &self.destination)?.is_empty() {
             return Ok(Correction::unknown("the working prior is improper, so this value is arbitrary".into()));

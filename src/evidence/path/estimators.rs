@@ -1,7 +1,11 @@
 //! Path sampling and stepping stones, from each step's samples of log source minus log destination.
 
 use crate::{
-    evidence::{Estimate, log_mean_exp},
+    evidence::{
+        Estimate,
+        bridge::{self, Bridge},
+        log_mean_exp,
+    },
     summary::ess::Mixing,
 };
 
@@ -38,6 +42,25 @@ impl Ladder {
         self.log_weights().map(|weights| log_mean_exp(&weights)).collect()
     }
 
+    /// The same ratios from the samples on both sides of each step.
+    fn bridges(&self) -> impl Iterator<Item = Bridge> {
+        self.0.windows(2).map(|pair| Bridge::new([&pair[0].deltas, &pair[1].deltas], pair[1].power - pair[0].power))
+    }
+
+    /// The stones' sum. Weights cannot show a region that their rung has missed, but the gap to the bridges does.
+    pub fn stepping_stones(&self) -> Estimate {
+        let (stones, bridges): (Estimate, _) = (self.stones().into_iter().sum(), bridge::join(self.bridges()).0);
+        Estimate { error: stones.error.max(bridges.error.hypot(stones.value - bridges.value)), ..stones }
+    }
+
+    /// The rank of the step whose stone falls furthest below its bridge, and that gap, if it is beyond chance.
+    pub fn worst_miss(&self) -> Option<(usize, f64)> {
+        let gap = |(stone, bridge): (Estimate, Bridge)| bridge::join([bridge]).0 - stone;
+        let gaps = self.stones().into_iter().zip(self.bridges()).map(gap).enumerate();
+        let misses = gaps.filter(|(_, gap)| gap.value > 0.1 + 3.0 * gap.error);
+        misses.map(|(rank, gap)| (rank, gap.value)).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
     /// The mean delta on each rung.
     pub fn means(&self) -> Vec<Estimate> {
         self.0.iter().map(|rung| Estimate::mean(&rung.deltas)).collect()
@@ -51,14 +74,14 @@ impl Ladder {
         self.0.windows(2).zip(self.means().windows(2)).map(area).collect()
     }
 
-    /// Their sum. Stepping stones have no error of discretisation, so the gap to them counts as this rule's.
+    /// Their sum. Bridges have no error of discretisation, so the gap to them counts as this rule's.
     pub fn path_sampling(&self) -> Estimate {
         let power = |rank: usize| self.0[rank.min(self.0.len() - 1)].power;
         let weight = |rank: usize| 0.5 * (power(rank + 1) - power(rank.saturating_sub(1)));
         let noise =
             self.means().iter().enumerate().fold(0.0, |sum, (rank, mean)| f64::hypot(sum, weight(rank) * mean.error));
-        let (value, stones): (f64, Estimate) = (self.trapezoids().iter().sum(), self.stones().into_iter().sum());
-        Estimate { value, error: noise.hypot(value - stones.value) }
+        let value: f64 = self.trapezoids().iter().sum();
+        Estimate { value, error: noise.hypot(value - bridge::join(self.bridges()).0.value) }
     }
 
     /// The steps whose weights rest on a few samples, by Kish's effective size: each one's rank and that size.

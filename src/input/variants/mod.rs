@@ -14,13 +14,15 @@ use self::{dates::Sampling, editor::Editor};
 use super::{Document, Problem, Source, Span, beast1::Dialect};
 use crate::{
     evidence::bets::{ClockKind, Dates, Design, Figure, TreeDesign, Variant, free_rates},
-    model::{Model, TermId, TreeId},
+    model::{Clock, LogNormalForm, Model, TermId, TreeId},
     run::Analysis,
     sampler::{Dimensions, Rng},
     summary::root_to_tip::{Regression, regress},
 };
 
 const UNFIXABLE: &str = "--undated-rate needs a file that estimates its rate, by operators on that parameter itself";
+const SPREAD_IS_A_RATE: &str =
+    "--undated-rate would change the unit of this clock's standard deviation, which its prior does not follow";
 
 /// How old the root may be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -162,6 +164,13 @@ impl Family {
                     format!("--root-bound {age} is within the sampling window of {}", Figure(sampling.window)),
                 )
                 .with_help("it is an age, counted back from the last sample")),
+                _ if settings.undated_rate.is_some()
+                    && settings.clocks.contains(&ClockKind::Relaxed)
+                    && spread_is_a_rate(analysis) =>
+                {
+                    Err(Problem::error(editor.all("discretizedBranchRates")[0].span.clone(), SPREAD_IS_A_RATE)
+                        .with_help("give the file with a strict clock; the relaxed one that is added suits any unit"))
+                }
                 _ => Ok(sampling),
             }
         })?;
@@ -238,4 +247,10 @@ fn with_clock(source: &Source, name: &str, kind: ClockKind, notes: &mut Vec<Stri
 fn first_rate(analysis: &Analysis) -> Option<String> {
     let rate = free_rates(&analysis.model, &analysis.operators).into_iter().flatten().next()?;
     analysis.names.parameters.iter().find(|(_, slots)| slots[..] == [rate]).map(|(id, _)| id.clone())
+}
+
+/// Whether a relaxed clock has its standard deviation in the unit of its rates.
+fn spread_is_a_rate(Analysis { model, .. }: &Analysis) -> bool {
+    let is_real = |id| matches!(&model.inputs()[id], Clock::Relaxed(clock) if clock.distribution.form == LogNormalForm::MeanStdev);
+    model.likelihoods().map(|likelihood| likelihood.clock).any(is_real)
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     evidence::{
         bets::{Figure, free_rates},
-        mass::{Variable, improper_priors},
+        mass::{Variable, boundless_priors},
     },
     input::Problem,
     model::{Distribution, Entry, Family, Model, Slot, Statistic, Term, TreeId},
@@ -138,7 +138,7 @@ pub fn make_proper(
 ) -> Result<Vec<String>, Problem> {
     let Analysis { model, operators, names, .. } = &base.analysis;
     let fault = |message: String| Problem::error(editor.root.span.clone(), message);
-    let improper = improper_priors(model, operators, &model.target().collect::<Vec<_>>());
+    let improper = boundless_priors(model, operators, &model.target().collect::<Vec<_>>());
     let improper = improper.map_err(|error| fault(error.to_string()))?;
     let named = names.parameters.iter().rev();
     // A plain parameter is listed before the compounds that hold it.

@@ -102,7 +102,7 @@ impl Summary {
         } else {
             let stones = ladder.stones();
             let largest = rungs.iter().map(|rung| rung.deltas.iter().copied().fold(f64::NEG_INFINITY, f64::max));
-            ("Max", largest.collect(), stones.iter().map(|stone| stone.value).collect(), stones.into_iter().sum())
+            ("Max", largest.collect(), stones.iter().map(|stone| stone.value).collect(), ladder.stepping_stones())
         };
         let mut text = format!("PathParameter\t{heading}PathLikelihood\tMLContribution\n");
         for (rank, (rung, &level)) in rungs.iter().zip(&levels).enumerate() {
@@ -179,6 +179,14 @@ fn warnings(ladder: &Ladder) -> Vec<String> {
             general(rungs[rank].power),
             general(rungs[rank + 1].power),
             rungs[rank].deltas.len(),
+        ));
+    }
+    if let Some((rank, gap)) = ladder.worst_miss().filter(|_| thin.is_empty()) {
+        warnings.push(format!(
+            "the steps at theta {} and {} overlap too little: the first misses what the second holds, which takes \
+             about {gap:.1} off stepping stones; raise `pathSteps` or the estimator's `chainLength`",
+            general(rungs[rank].power),
+            general(rungs[rank + 1].power),
         ));
     }
     if ess < ENOUGH_SAMPLES {

@@ -2,10 +2,10 @@
 
 use nalgebra::DVector;
 
+use crate::evidence::chart::Chart;
 use crate::evidence::mass::Variable;
-use crate::evidence::mass::importance::Student;
-use crate::evidence::mass::numbers::Chart;
 use crate::evidence::mass::product::{Factor, Product, only_slot};
+use crate::evidence::student::Student;
 use crate::model::{Coalescent, Density, Distribution, Inputs, Slot, Source, State, Statistic, Term};
 
 /// A fitted density of the numbers' coordinates.
@@ -17,7 +17,7 @@ pub(super) struct Reference {
 
 /// The numbers' coordinates, each counted from its origin.
 pub(super) fn coordinates(charts: &[(Chart, Vec<f64>)], state: &State) -> DVector<f64> {
-    let places = charts.iter().flat_map(|(chart, origin)| chart.place(state).into_iter().zip(origin));
+    let places = charts.iter().flat_map(|(chart, origin)| chart.place(state).zip(origin));
     DVector::from_vec(places.map(|(place, origin)| place - origin).collect())
 }
 

@@ -11,10 +11,11 @@ use rand::SeedableRng;
 use self::densities::{Reference, Softened, coordinates, lift_sizes};
 use self::moves::operators;
 use super::forward::{Forward, Step};
-use super::importance::Student;
+use super::importance::FREEDOM;
 use super::product::{Product, only_slot};
 use crate::evidence::Estimate;
-use crate::evidence::fitted::bridge::Bridge;
+use crate::evidence::bridge::{self, Bridge};
+use crate::evidence::student::Student;
 use crate::model::{Model, Term, TermId};
 use crate::sampler::{Chain, Rng, Start};
 
@@ -114,7 +115,7 @@ impl Ladder {
                 of.for_each(chain.model().inputs(), &mut |x| *seen = (seen.0.min(x), seen.1.max(x)));
             }
         }
-        let fit = Student::fit(&points, None);
+        let fit = Student::fit(FREEDOM, points[0].0.len(), &points, None);
         let reference = Term::density(Reference { charts, fit: fit.clone() });
         let groups = chain.edit(|model| {
             let twins = forward.twins().filter(|twin| twin.clades.constrain()).cloned().map(Term::density).collect();
@@ -175,23 +176,10 @@ impl Ladder {
         }
     }
 
-    /// The log integral, and each rung's part of its variance. A rung's two bridges share its samples.
+    /// The log integral, and each rung's part of its error.
     fn estimate(&self) -> (Estimate, Vec<f64>) {
-        let bridges: Vec<_> = self.rungs.windows(2).map(|pair| pair[0].bridge(&pair[1]).0).collect();
-        let variance = |(index, rung): (usize, &Rung)| {
-            let sides = [(index, 0), (index.wrapping_sub(1), 1)];
-            let sides = sides.map(|(bridge, side)| bridges.get(bridge).map(|bridge| &bridge.influences[side]));
-            let sum = |sample: usize| sides.iter().flatten().map(|side| side[sample]).sum();
-            let influence: Vec<f64> = (0..rung.samples.len()).map(sum).collect();
-            if influence.iter().all(|value| value.is_finite()) {
-                Estimate::mean(&influence).error.powi(2)
-            } else {
-                f64::INFINITY
-            }
-        };
-        let variances: Vec<f64> = self.rungs.iter().enumerate().map(variance).collect();
-        let value = self.forward.log_scale() + bridges.iter().map(|bridge| bridge.log_ratio).sum::<f64>();
-        (Estimate { value, error: variances.iter().sum::<f64>().sqrt() }, variances)
+        let (sum, errors) = bridge::join(self.rungs.windows(2).map(|pair| pair[0].bridge(&pair[1]).0));
+        (sum + Estimate::exact(self.forward.log_scale()), errors)
     }
 }
 
@@ -208,23 +196,12 @@ pub(super) fn log_mass(mut product: Product, rng: &mut Rng) -> Estimate {
         _ => nodes,
     };
     loop {
-        let (estimate, variances) = ladder.estimate();
+        let (estimate, errors) = ladder.estimate();
         let work: Vec<usize> = ladder.rungs.iter().map(|rung| rung.samples.len() * cost(rung.level)).collect();
-        if std::env::var("MASS_DEBUG").is_ok() && (estimate.error <= GOAL || work.iter().sum::<usize>() >= BUDGET) {
-            eprintln!(
-                "{estimate:.3} {:?}",
-                ladder
-                    .rungs
-                    .iter()
-                    .zip(&variances)
-                    .map(|(r, v)| format!("{:.4}:{}:{:.3}", r.level, r.samples.len(), v.sqrt()))
-                    .collect::<Vec<_>>()
-            );
-        }
         if estimate.error <= GOAL || work.iter().sum::<usize>() >= BUDGET {
             return estimate;
         }
-        let worth: Vec<f64> = variances.iter().zip(&work).map(|(variance, &work)| variance / work as f64).collect();
+        let worth: Vec<f64> = errors.iter().zip(&work).map(|(error, &work)| error * error / work as f64).collect();
         let best = worth.iter().copied().fold(0.0, f64::max);
         for index in (0..worth.len()).filter(|&index| worth[index] >= 0.25 * best) {
             ladder.extend(index, ladder.rungs[index].samples.len() / 2, rng);

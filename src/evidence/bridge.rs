@@ -1,7 +1,9 @@
 //! The ratio of two neighbouring distributions' masses from samples of both: Bennett (1976), J. Comput. Phys. 22:245.
 
+use super::Estimate;
+
 /// The logarithm of the upper mass over the lower, and what each sample adds to its error.
-pub(in crate::evidence) struct Bridge {
+pub(super) struct Bridge {
     pub log_ratio: f64,
     /// For the lower and the upper samples. The error of the log ratio is that of the sum of the two series' means.
     pub influences: [Vec<f64>; 2],
@@ -36,6 +38,23 @@ impl Bridge {
     }
 }
 
+/// The sum of the bridges along a ladder, and each rung's part of its standard error.
+pub(super) fn join(bridges: impl IntoIterator<Item = Bridge>) -> (Estimate, Vec<f64>) {
+    let (mut value, mut rungs) = (0.0, Vec::<Vec<f64>>::new());
+    for Bridge { log_ratio, influences: [mut lower, upper] } in bridges {
+        value += log_ratio;
+        // A rung's two bridges share its samples.
+        lower.iter_mut().zip(rungs.pop().unwrap_or_default()).for_each(|(sum, influence)| *sum += influence);
+        rungs.extend([lower, upper]);
+    }
+    let error = |series: &Vec<f64>| match series.iter().all(|influence| influence.is_finite()) {
+        true => Estimate::mean(series).error,
+        false => f64::INFINITY,
+    };
+    let errors: Vec<_> = rungs.iter().map(error).collect();
+    (Estimate { value, error: errors.iter().copied().fold(0.0, f64::hypot) }, errors)
+}
+
 /// The median of the finite values, or zero.
 pub(super) fn median(values: &[f64]) -> f64 {
     let mut finite: Vec<_> = values.iter().copied().filter(|value| value.is_finite()).collect();
@@ -49,7 +68,6 @@ mod tests {
     use rand_distr::StandardNormal;
 
     use super::*;
-    use crate::evidence::Estimate;
     use crate::support::rng;
 
     #[test]
@@ -60,8 +78,7 @@ mod tests {
         let lower: Vec<_> =
             normals.by_ref().take(20_000).map(|x| if x < 2.0 { x } else { f64::NEG_INFINITY }).collect();
         let upper: Vec<_> = normals.take(5000).map(|x| 2.0 - x.abs()).collect();
-        let bridge = Bridge::new([&lower, &upper], 2.0);
-        let error = bridge.influences.iter().map(|series| Estimate::mean(series)).sum::<Estimate>().error;
-        assert!((bridge.log_ratio - 2.0 - 0.5f64.ln()).abs() < 4.0 * error && error < 0.02, "{}", bridge.log_ratio);
+        let Estimate { value, error } = join([Bridge::new([&lower, &upper], 2.0)]).0;
+        assert!((value - 2.0 - 0.5f64.ln()).abs() < 4.0 * error && error < 0.02, "{value}");
     }
 }
