@@ -130,6 +130,11 @@ impl State {
         (0..self.trees.len()).map(TreeId)
     }
 
+    /// The number of nodes in all trees.
+    pub fn node_count(&self) -> usize {
+        self.trees.iter().map(|tree| tree.node_count()).sum()
+    }
+
     /// A tree's heights as a parameter: those of the inner nodes, of the root, or both.
     pub fn heights(&self, tree: TreeId, inner: bool, root: bool) -> Parameter {
         let ranks = 0..if inner { self[tree].tip_count() - 2 } else { 0 };

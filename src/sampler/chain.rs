@@ -67,11 +67,7 @@ impl Chain {
     /// The model's values are then fit to be logged.
     pub fn cycle(&mut self) {
         match &self.sampler {
-            Sampler::AsWritten(_) => {
-                let state = self.model.state();
-                let nodes: usize = state.trees().map(|tree| state[tree].node_count()).sum();
-                self.advance((3 * nodes + self.operators.len()) as u64);
-            }
+            Sampler::AsWritten(_) => self.advance((3 * self.model.state().node_count() + self.operators.len()) as u64),
             Sampler::Scheduled(_, covered) => self.advance(covered + 1),
         }
     }

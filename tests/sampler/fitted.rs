@@ -73,3 +73,9 @@ fn a_seed_fixes_the_estimate_for_any_number_of_threads() {
     });
     assert_eq!(one, three);
 }
+
+#[test]
+fn a_large_tree_with_next_to_no_data_agrees_with_stepping_stones() {
+    let scenario = Scenario { tips: 20, sites: 40, rate: 0.002, ..Scenario::STRICT };
+    mean(fitted(scenario, 0.1, 1)).assert_agrees(mean(stepping_stones(scenario)), "log marginal likelihood");
+}

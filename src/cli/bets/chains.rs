@@ -1,70 +1,42 @@
 //! Running each model's chains.
 
-use std::io::Write;
+use std::{f64::consts::FRAC_1_SQRT_2, io::Write};
 
 use super::Test;
 use crate::{
     cli::{Failure, tell},
     evidence::{
-        Estimate,
-        bets::{self, ModelResult, Refine, Variant, Watch},
+        bets::{self, ModelResult, Variant, Watch},
         fitted::Estimator,
         parallel,
     },
     run::Analysis,
 };
 
-impl Refine for Estimator {
-    fn estimate(&self) -> Estimate {
-        self.estimate()
-    }
-
-    fn work(&self) -> f64 {
-        self.work()
-    }
-
-    fn refine(&mut self, error: f64) {
-        self.refine(error);
-    }
-}
-
 impl Test<'_> {
     /// Estimates the marginal likelihoods, and samples the models that only the date-randomisation test needs.
     pub(super) fn results(&self) -> Result<Vec<ModelResult>, Failure> {
-        let (estimated, sampled): (Vec<_>, Vec<_>) =
-            self.arguments.variants().into_iter().partition(|&variant| self.arguments.is_estimated(variant));
-        let (mut estimators, mut results) = (Vec::new(), Vec::new());
-        parallel::for_each(
-            estimated.into_iter(),
-            |variant| Ok((variant, self.pilot(variant)?)),
-            |done: Result<_, Failure>| {
-                let (variant, estimator) = done?;
-                tell(format_args!("{variant}: sampled, with a first estimate of {}\n", estimator.estimate()));
-                estimators.push((variant, estimator));
-                Ok::<_, Failure>(())
-            },
-        )?;
-        let announce = |dated, other| tell(format_args!("{dated} against {other}: refining\n"));
-        bets::refine_all(&mut estimators, self.arguments.error, announce);
-        for (variant, estimator) in estimators {
-            results.push(self.conclude(variant, &estimator)?);
-        }
-        parallel::for_each(
-            sampled.into_iter(),
-            |variant| self.sample(variant),
-            |result| {
-                results.push(result.inspect(|result| tell(format_args!("{}: sampled\n", result.variant)))?);
-                Ok::<_, Failure>(())
-            },
-        )?;
+        let mut results = Vec::new();
+        let run =
+            |variant| if self.arguments.is_estimated(variant) { self.estimate(variant) } else { self.sample(variant) };
+        parallel::for_each(self.arguments.variants().into_iter(), run, |result| {
+            let result = result?;
+            let outcome = result.log_marginal_likelihood.map_or("sampled".into(), |estimate| estimate.to_string());
+            tell(format_args!("{}: {outcome}\n", result.variant));
+            results.push(result);
+            Ok::<_, Failure>(())
+        })?;
         Ok(results)
     }
 
-    fn pilot(&self, variant: Variant) -> Result<Estimator, Failure> {
+    fn estimate(&self, variant: Variant) -> Result<ModelResult, Failure> {
         let (model, rng) = self.model(variant)?;
         let start = model.analysis.start();
         let estimator = Estimator::new(model.analysis.model, model.analysis.operators, start, rng);
-        estimator.map_err(|error| Failure::Message(format!("{variant}: {error}")))
+        let mut estimator = estimator.map_err(|error| Failure::Message(format!("{variant}: {error}")))?;
+        // Any two models then give a Bayes factor with the requested error.
+        estimator.refine(self.arguments.error * FRAC_1_SQRT_2);
+        self.conclude(variant, &estimator)
     }
 
     fn sample(&self, variant: Variant) -> Result<ModelResult, Failure> {

@@ -2,7 +2,6 @@
 //!
 //! Each model gives a [`ModelResult`] on its own, and [`Report::merge`] draws the conclusions from any set of them.
 
-mod effort;
 mod figure;
 mod posterior;
 mod randomisation;
@@ -10,7 +9,6 @@ mod verdict;
 
 use std::fmt;
 
-pub use effort::{Refine, refine_all};
 pub use figure::Figure;
 pub use posterior::{Marginal, Posterior, Watch, free_rates};
 use rand::SeedableRng;

@@ -2,7 +2,7 @@
 
 use rand::SeedableRng;
 
-use super::pilot;
+use super::pilot::{self, Pilot};
 use super::rung::{Ends, Rung};
 use super::working::Working;
 use crate::evidence::bridge::{self, Bridge, median};
@@ -38,6 +38,7 @@ pub struct Estimator {
     chains: [Chain; 2],
     rungs: Vec<Rung>,
     posterior: Vec<State>,
+    /// Zero for a path to the prior, where it cancels.
     log_prior_mass: Estimate,
     rng: Rng,
 }
@@ -53,16 +54,20 @@ impl Estimator {
         }
         drop(fixed);
         let target: Vec<_> = model.target().collect();
-        let log_prior_mass = log_mass(&model, &operators, &target, &[], &mut Rng::from_rng(&mut rng))?;
         let mut chain = Chain::new(model, operators, Rng::from_rng(&mut rng)).with_own_moves(start);
-        let posterior = pilot::sample(&mut chain, &dimensions);
-        let ends =
-            Ends { posterior: target, working: chain.edit(|model| Working::fit(model, &dimensions, &posterior)) };
+        let Pilot { states: posterior, is_weak } = pilot::sample(&mut chain, &dimensions);
+        let (fit, log_prior_mass) = if is_weak {
+            (None, Estimate::default())
+        } else {
+            let mass = log_mass(chain.model(), chain.operators(), &target, &[], &mut Rng::from_rng(&mut rng))?;
+            (Some(chain.edit(|model| Working::fit(model, &dimensions, &posterior))), mass)
+        };
+        let ends = Ends { posterior: target, fit };
 
         let mut tempered = chain.fork();
         let is_covered = |state: &&State| {
             tempered.edit(|model| model.state_mut().clone_from(state));
-            tempered.model().log_density(&ends.working.terms).is_finite()
+            ends.covers(tempered.model())
         };
         let inside = posterior.iter().rev().find(is_covered).unwrap_or(&posterior[0]);
         let mut rungs = vec![Rung::new(0.0, inside), Rung::new(1.0, chain.model().state())];
@@ -88,8 +93,10 @@ impl Estimator {
                 let divergence = (upper.power - lower.power) * (median(upper.kept()) - median(lower.kept()));
                 // The posterior's own state may lie outside the working distribution.
                 let state = if upper.power < 1.0 { &upper.state } else { &lower.state };
-                let goal = upper.goal;
-                (divergence > WIDEST).then(|| Rung { goal, ..Rung::new(0.5 * (lower.power + upper.power), state) })
+                // Next to a wide working distribution, the divergence falls only with the logarithm of the power.
+                let share = if lower.power == 0.0 && divergence > 10.0 * WIDEST { 0.25 } else { 0.5 };
+                let (power, goal) = (lower.power + share * (upper.power - lower.power), upper.goal);
+                (divergence > WIDEST).then(|| Rung { goal, ..Rung::new(power, state) })
             });
             let between: Vec<_> = between.take(MOST_RUNGS - self.rungs.len()).collect();
             if between.is_empty() {
@@ -111,7 +118,7 @@ impl Estimator {
         let wanted = (error * error - self.log_prior_mass.error.powi(2)).max(0.25 * error * error);
         loop {
             let (mass, errors) = self.integrate();
-            if mass.error.powi(2) <= wanted {
+            if mass.error.powi(2) <= wanted && self.rungs.iter().all(Rung::has_mixed) {
                 break;
             }
             // A rung's best length goes with the deviation of its cycles over the root of their cost.
@@ -125,7 +132,8 @@ impl Estimator {
             let least = 0.5 * cycles.iter().map(|cycle| cycle.0).sum::<f64>() / cycles.len() as f64;
             for (rung, (deviation, cost)) in self.rungs.iter_mut().zip(cycles) {
                 let best = (scale * deviation.max(least) / cost) as usize;
-                rung.goal = best.clamp(rung.goal, 3 * rung.goal).min(MOST_SAMPLES);
+                let shortest = if rung.has_mixed() { rung.goal } else { 2 * rung.goal };
+                rung.goal = best.clamp(shortest, 3 * rung.goal).min(MOST_SAMPLES);
             }
             if self.rungs.iter().all(|rung| rung.deltas.len() == rung.goal) {
                 break;
@@ -137,11 +145,6 @@ impl Estimator {
     /// The log marginal likelihood under the prior scaled to a mass of one.
     pub fn estimate(&self) -> Estimate {
         self.integrate().0 - self.log_prior_mass
-    }
-
-    /// The counted cost of the path so far, in about nanoseconds.
-    pub fn work(&self) -> f64 {
-        self.rungs.iter().map(|rung| rung.work as f64).sum()
     }
 
     /// States from the posterior, after its burn-in.

@@ -1,7 +1,8 @@
 //! The marginal likelihood by a short path from the posterior to a working distribution that is fitted to it.
 //!
 //! The working distribution has a mass of one. Its factors are the numbers with the roots' heights, then each tree's
-//! topology, its heights from the root down, and the rates of its branches.
+//! topology, its heights from the root down, and the rates of its branches. Where the data say little of
+//! the trees, the path ends at the prior instead.
 
 mod context;
 mod ladder;

@@ -4,11 +4,16 @@ use rand::RngExt;
 use rand_distr::Exp1;
 
 use super::working::Working;
-use crate::model::{Model, State, TermId};
+use crate::evidence::bridge::median;
+use crate::model::{Model, State, Term, TermId};
 use crate::sampler::{Chain, Rng};
+use crate::summary::ess::Mixing;
 
 /// A new rung takes this many samples.
 const FIRST_SAMPLES: usize = 240;
+
+/// An error from fewer effective samples than this is often far too small.
+const FEWEST_EFFECTIVE: f64 = 15.0;
 
 /// The first of this many parts of a rung's samples is its burn-in.
 const BURN_IN_PARTS: usize = 6;
@@ -23,26 +28,38 @@ const WORK_PER_NODE: u64 = 1000;
 #[derive(Clone, Debug)]
 pub(super) struct Ends {
     pub posterior: Vec<TermId>,
-    pub working: Working,
+    /// Without a fit, the prior is the working distribution.
+    pub fit: Option<Working>,
 }
 
 impl Ends {
     /// Makes a power the model's target. The posterior keeps its whole support.
     pub fn aim(&self, model: &mut Model, power: f64) {
-        let working = self.working.terms.iter().filter(|_| power < 1.0).map(|&term| (term, 1.0 - power));
-        model.set_powers(self.posterior.iter().map(|&term| (term, power)).chain(working));
+        let fades = |term: TermId| self.fit.is_some() || matches!(model.term(term), Term::TreeLikelihood(_));
+        let mut powers: Vec<_> =
+            self.posterior.iter().map(|&term| (term, if fades(term) { power } else { 1.0 })).collect();
+        powers.extend(
+            self.fit.iter().filter(|_| power < 1.0).flat_map(|fit| &fit.terms).map(|&term| (term, 1.0 - power)),
+        );
+        model.set_powers(powers);
+    }
+
+    /// Whether the working distribution allows the model's state.
+    pub fn covers(&self, model: &Model) -> bool {
+        self.fit.as_ref().is_none_or(|fit| model.log_density(&fit.terms).is_finite())
     }
 
     /// The log ratio of the posterior's density to the working distribution's.
     fn delta(&self, model: &Model) -> f64 {
-        let [posterior, working] = [&self.posterior, &self.working.terms].map(|terms| model.log_density(terms));
+        let Some(fit) = &self.fit else { return model.log_likelihood() };
+        let [posterior, working] = [&self.posterior, &fit.terms].map(|terms| model.log_density(terms));
         // A density that is not a number rules a state out, as a zero does.
         if posterior.is_finite() { posterior - working.max(f64::NEG_INFINITY) } else { f64::NEG_INFINITY }
     }
 
-    /// Moves the chain to a draw of the working distribution, and returns its delta.
-    fn leap(&self, chain: &mut Chain, rng: &mut Rng) -> f64 {
-        let Some(state) = self.working.draw(chain.model().state(), rng) else { return f64::NEG_INFINITY };
+    /// Moves the chain to a draw of a fit, and returns its delta.
+    fn leap(&self, fit: &Working, chain: &mut Chain, rng: &mut Rng) -> f64 {
+        let Some(state) = fit.draw(chain.model().state(), rng) else { return f64::NEG_INFINITY };
         chain.edit(|model| *model.state_mut() = state);
         // Only rounding can leave a draw without density.
         Some(self.delta(chain.model())).filter(|delta| delta.is_finite()).unwrap_or(f64::NEG_INFINITY)
@@ -70,17 +87,29 @@ impl Rung {
         &self.deltas[self.deltas.len() / BURN_IN_PARTS..]
     }
 
+    /// Whether its samples are enough to show their own error.
+    pub fn has_mixed(&self) -> bool {
+        let middle = median(self.kept());
+        let sides: Vec<_> = self.kept().iter().map(|&delta| f64::from(delta > middle)).collect();
+        Mixing::of(&sides).is_none_or(|mixing| mixing.ess >= FEWEST_EFFECTIVE)
+    }
+
     /// Samples up to the goal, with the moves of any chain on the model.
     pub fn run(&mut self, ends: &Ends, mut chain: Chain, mut rng: Rng) {
         chain.edit(|model| {
             model.state_mut().clone_from(&self.state);
             ends.aim(model, self.power);
         });
+        if ends.fit.is_none() && self.power < 1.0 {
+            chain.retune(self.power);
+        }
         let before = chain.model().work();
-        let nodes: usize = self.state.trees().map(|tree| self.state[tree].node_count()).sum();
+        let nodes = self.state.node_count();
         while self.deltas.len() < self.goal {
-            let delta =
-                if self.power == 0.0 { ends.leap(&mut chain, &mut rng) } else { self.step(ends, &mut chain, &mut rng) };
+            let delta = match &ends.fit {
+                Some(fit) if self.power == 0.0 => ends.leap(fit, &mut chain, &mut rng),
+                _ => self.step(ends, &mut chain, &mut rng),
+            };
             self.deltas.push(delta);
             self.work += WORK_PER_NODE * (nodes as u64 + 1);
         }
@@ -91,9 +120,9 @@ impl Rung {
         chain.cycle();
         self.state.clone_from(chain.model().state());
         let mut delta = ends.delta(chain.model());
-        if self.power < 1.0 {
+        if let Some(fit) = ends.fit.as_ref().filter(|_| self.power < 1.0) {
             for _ in 0..LEAPS {
-                let proposed = ends.leap(chain, rng);
+                let proposed = ends.leap(fit, chain, rng);
                 if self.power * (delta - proposed) < rng.sample(Exp1) {
                     delta = proposed;
                     self.state.clone_from(chain.model().state());

@@ -50,7 +50,27 @@ impl Ladder {
     /// The stones' sum. Weights cannot show a region that their rung has missed, but the gap to the bridges does.
     pub fn stepping_stones(&self) -> Estimate {
         let (stones, bridges): (Estimate, _) = (self.stones().into_iter().sum(), bridge::join(self.bridges()).0);
-        Estimate { error: stones.error.max(bridges.error.hypot(stones.value - bridges.value)), ..stones }
+        let error = stones.error.max(bridges.error.hypot(stones.value - bridges.value));
+        Estimate { error: error.hypot(self.lag().unwrap_or(0.0)), ..stones }
+    }
+
+    /// The weight of each rung's mean in the trapezoid rule.
+    fn widths(&self) -> impl Iterator<Item = f64> {
+        let power = |rank: usize| self.0[rank.min(self.0.len() - 1)].power;
+        (0..self.0.len()).map(move |rank| 0.5 * (power(rank + 1) - power(rank.saturating_sub(1))))
+    }
+
+    /// How much more the steps' first halves give than their second, if that is beyond chance. Chains that lag behind
+    /// their powers do that, and it adds up over the steps, where noise does not.
+    pub fn lag(&self) -> Option<f64> {
+        let drift = |(rung, width): (&Rung, f64)| {
+            let (early, late) = rung.deltas.split_at(rung.deltas.len() / 2);
+            let gap = if early.is_empty() { 0.0 } else { Estimate::mean(early).value - Estimate::mean(late).value };
+            // Each step's own gap stands for its noise, which a short chain cannot tell otherwise.
+            Estimate { value: width * gap, error: width * gap }
+        };
+        let total: Estimate = self.0.iter().zip(self.widths()).map(drift).sum();
+        (total.value.abs() > 2.5 * total.error).then_some(total.value)
     }
 
     /// The rank of the step whose stone falls furthest below its bridge, and that gap, if it is beyond chance.
@@ -76,12 +96,11 @@ impl Ladder {
 
     /// Their sum. Bridges have no error of discretisation, so the gap to them counts as this rule's.
     pub fn path_sampling(&self) -> Estimate {
-        let power = |rank: usize| self.0[rank.min(self.0.len() - 1)].power;
-        let weight = |rank: usize| 0.5 * (power(rank + 1) - power(rank.saturating_sub(1)));
         let noise =
-            self.means().iter().enumerate().fold(0.0, |sum, (rank, mean)| f64::hypot(sum, weight(rank) * mean.error));
+            self.means().iter().zip(self.widths()).fold(0.0, |sum, (mean, width)| f64::hypot(sum, width * mean.error));
         let value: f64 = self.trapezoids().iter().sum();
-        Estimate { value, error: noise.hypot(value - bridge::join(self.bridges()).0.value) }
+        let gap = value - bridge::join(self.bridges()).0.value;
+        Estimate { value, error: noise.hypot(gap).hypot(self.lag().unwrap_or(0.0)) }
     }
 
     /// The steps whose weights rest on a few samples, by Kish's effective size: each one's rank and that size.
@@ -100,5 +119,45 @@ impl Ladder {
         let ess = |rung: &Rung| Mixing::of(&rung.deltas).map_or(rung.deltas.len() as f64, |mixing| mixing.ess);
         let mut sizes: Vec<f64> = self.0.iter().map(ess).collect();
         *sizes.select_nth_unstable_by(self.0.len() / 2, f64::total_cmp).1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+    use rand_distr::StandardNormal;
+
+    use super::*;
+    use crate::support::rng;
+
+    /// A standard normal tilted by exp(3x), whose log mass is 4.5, with each chain's mean lagging at first.
+    fn tilted(lag: f64) -> Ladder {
+        let (mut rng, mut samples) = (rng(1), Vec::new());
+        for (step, row) in (0..=40).flat_map(|step| (0..200).map(move |row| (f64::from(step), f64::from(row)))) {
+            let x = 3.0 * step / 40.0 + lag * (-row / 60.0).exp() + rng.sample::<f64, _>(StandardNormal);
+            samples.push((step / 40.0, 3.0 * x));
+        }
+        Ladder::new(samples)
+    }
+
+    #[test]
+    fn the_error_covers_chains_that_lag() {
+        for (lag, largest_error) in [(0.0, 0.06), (1.0, 2.0)] {
+            let ladder = tilted(lag);
+            assert_eq!(ladder.lag().is_some(), lag > 0.0);
+            for Estimate { value, error } in [ladder.stepping_stones(), ladder.path_sampling()] {
+                assert!((value - 4.5).abs() < 3.0 * error && error < largest_error, "{value} +/- {error}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_error_covers_a_region_that_only_the_upper_rung_has() {
+        // A share exp(-10) of the lower density has a delta of 12, and the rest none.
+        let upper = (0..1000).map(|row| (1.0, if row % 8 == 0 { 0.0 } else { 12.0 }));
+        let ladder = Ladder::new((0..1000).map(|_| (0.0, 0.0)).chain(upper).collect());
+        let (estimate, exact) = (ladder.stepping_stones(), f64::exp(2.0).ln_1p());
+        assert!(estimate.value == 0.0 && (estimate.error - exact).abs() < 0.2, "{estimate}");
+        assert_eq!(ladder.worst_miss().map(|miss| miss.0), Some(0));
     }
 }

@@ -16,6 +16,9 @@ use crate::{
     sampler::{Chain, Operator, Rng, Start},
 };
 
+/// A chain needs about this many states for each node to follow a change of power.
+const SETTLING_STATES: u64 = 25;
+
 /// A request to sample a path.
 #[derive(Clone, Debug)]
 pub struct Steps {
@@ -65,7 +68,8 @@ impl Steps {
         let mut logs = self.open(&mut chain, rng, comments)?;
         logs.flush(console)?;
         // The descent does not gain from the sampling, so it needs states of its own even if the file asks for none.
-        let descent = self.burnin.max(self.length / 10).max(1);
+        let settling = SETTLING_STATES * chain.model().state().node_count() as u64;
+        let descent = self.burnin.max(settling.clamp(self.length / 10, self.length / 2)).max(1);
         let starts = self.powers.iter().map(|&power| self.path.descend(&mut chain, power, descent)).enumerate();
         let writers = logs.writers.clone();
         let work = |(step, chain)| (step, self.sample(step, chain, writers.clone()));

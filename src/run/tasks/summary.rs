@@ -189,6 +189,12 @@ fn warnings(ladder: &Ladder) -> Vec<String> {
             general(rungs[rank + 1].power),
         ));
     }
+    if let Some(lag) = ladder.lag() {
+        warnings.push(format!(
+            "the steps have not settled: their first halves give {lag:.1} more than their second, which the standard \
+             error includes; raise the estimator's `chainLength` or `burnin`"
+        ));
+    }
     if ess < ENOUGH_SAMPLES {
         warnings.push(format!(
             "a typical step is worth only {ess:.1} independent samples, so the standard error is unreliable; \

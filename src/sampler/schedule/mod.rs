@@ -85,7 +85,7 @@ impl Schedule {
         });
         let regrafts = coverage.topologies.iter().map(|&tree| Regrafts::new(model, tree));
         let kept = Mixture::new(operators, |operator| !coverage.covers(&operator.kind));
-        let nodes: u64 = model.state().trees().map(|tree| model.state()[tree].node_count() as u64).sum();
+        let nodes = model.state().node_count() as u64;
         // BEAST's autocorrelation times grow with the size of the state space.
         let moving = |&tree: &TreeId| {
             coverage.heights.contains(&tree) || rates.iter().any(|rates| rates.categories.tree == tree)
