@@ -57,7 +57,9 @@ pub fn regress(partitions: &[&Patterns], dates: &[f64]) -> Option<Regression> {
         .iter()
         .zip(&distances)
         .fold(Sums::default(), |sums, (&time, distance)| sums.plus(1.0, Sums::tip(time).moved(distance - mean)));
-    let slope = sums.products / sums.time_squares;
+    // A root can leave every tip equally far, but for rounding.
+    let is_level = sums.squares <= (1e-9 * mean).powi(2) * sums.count;
+    let slope = if is_level { 0.0 } else { sums.products / sums.time_squares };
     let tips = taxa.iter().zip(&times).zip(distances).map(|((&taxon, time), distance)| Tip {
         name: partitions[0].taxa()[taxon].clone(),
         date: dates[taxon],
@@ -67,7 +69,7 @@ pub fn regress(partitions: &[&Patterns], dates: &[f64]) -> Option<Regression> {
     Some(Regression {
         slope,
         root_date: (slope > 0.0).then(|| mean_date - mean / slope),
-        r_squared: if sums.squares > 0.0 { (slope * sums.products / sums.squares).min(1.0) } else { 0.0 },
+        r_squared: if is_level { 0.0 } else { (slope * sums.products / sums.squares).min(1.0) },
         tips: tips.collect(),
     })
 }

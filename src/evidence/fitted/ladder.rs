@@ -4,11 +4,12 @@ use rand::SeedableRng;
 
 use super::pilot::{self, Pilot};
 use super::rung::{Ends, Rung};
+use super::sieve::Sieve;
 use super::working::Working;
 use crate::evidence::bridge::{self, Bridge, median};
 use crate::evidence::mass::log_mass;
 use crate::evidence::{Estimate, parallel};
-use crate::model::{Model, State};
+use crate::model::{Model, State, Term};
 use crate::sampler::{Chain, Dimensions, Operator, Rng, Start, UnknownSpace};
 
 /// Neighbours get a rung between them if their symmetric divergence is above this.
@@ -36,6 +37,7 @@ pub struct Estimator {
     ends: Ends,
     /// Chains whose moves are tuned for the posterior and for the other rungs. Each rung runs a copy.
     chains: [Chain; 2],
+    /// One for each stage, and then the powers in rising order.
     rungs: Vec<Rung>,
     posterior: Vec<State>,
     /// Zero for a path to the prior, where it cancels.
@@ -56,25 +58,34 @@ impl Estimator {
         let target: Vec<_> = model.target().collect();
         let mut chain = Chain::new(model, operators, Rng::from_rng(&mut rng)).with_own_moves(start);
         let Pilot { states: posterior, is_weak } = pilot::sample(&mut chain, &dimensions);
-        let (fit, log_prior_mass) = if is_weak {
-            (None, Estimate::default())
-        } else {
-            let mass = log_mass(chain.model(), chain.operators(), &target, &[], &mut Rng::from_rng(&mut rng))?;
-            (Some(chain.edit(|model| Working::fit(model, &dimensions, &posterior))), mass)
-        };
-        let ends = Ends { posterior: target, fit };
+        let (mut ends, mut log_prior_mass) =
+            (Ends { posterior: target, sieves: Vec::new(), fit: None }, Estimate::default());
+        let (mut narrowed, mut rungs) = (posterior.clone(), Vec::new());
+        if !is_weak {
+            log_prior_mass =
+                log_mass(chain.model(), chain.operators(), &ends.posterior, &[], &mut Rng::from_rng(&mut rng))?;
+            for &(tree, _) in dimensions.trees.iter().filter(|(_, is_free)| *is_free) {
+                while let Some((sieve, passes)) = Sieve::choose(tree, &narrowed) {
+                    rungs.push(Rung::new(1.0, ends.sieves.len(), chain.model().state()));
+                    ends.sieves.push(chain.edit(|model| model.add_term("clades", Term::density(sieve))));
+                    narrow(&mut chain, &ends, &mut narrowed, &passes);
+                }
+            }
+            ends.fit = Some(chain.edit(|model| Working::fit(model, &dimensions, &narrowed)));
+        }
+        let stages = ends.sieves.len();
 
         let mut tempered = chain.fork();
         let is_covered = |state: &&State| {
             tempered.edit(|model| model.state_mut().clone_from(state));
             ends.covers(tempered.model())
         };
-        let inside = posterior.iter().rev().find(is_covered).unwrap_or(&posterior[0]);
-        let mut rungs = vec![Rung::new(0.0, inside), Rung::new(1.0, chain.model().state())];
-        tempered.edit(|model| ends.aim(model, 0.5));
+        let inside = narrowed.iter().rev().find(is_covered).unwrap_or(&narrowed[0]);
+        tempered.edit(|model| ends.aim(model, 0.5, stages));
         tempered.retune(1.0);
         (0..128).for_each(|_| tempered.cycle());
-        rungs.insert(1, Rung::new(0.5, tempered.model().state()));
+        let starts = [(0.0, inside), (0.5, tempered.model().state()), (1.0, chain.model().state())];
+        rungs.extend(starts.map(|(power, state)| Rung::new(power, stages, state)));
         let mut estimator = Self { ends, chains: [chain, tempered], rungs, posterior, log_prior_mass, rng };
         estimator.round();
         Ok(estimator)
@@ -88,7 +99,8 @@ impl Estimator {
             let jobs =
                 due.map(|rung| (chains[usize::from(rung.power < 1.0)].fork(), Rng::from_rng(&mut self.rng), rung));
             parallel::map(jobs, |(chain, rng, rung)| rung.run(ends, chain, rng));
-            let between = self.rungs.windows(2).filter_map(|pair| {
+            let stages = self.ends.sieves.len();
+            let between = self.rungs[stages..].windows(2).filter_map(|pair| {
                 let (lower, upper) = (&pair[0], &pair[1]);
                 let divergence = (upper.power - lower.power) * (median(upper.kept()) - median(lower.kept()));
                 // The posterior's own state may lie outside the working distribution.
@@ -96,21 +108,24 @@ impl Estimator {
                 // Next to a wide working distribution, the divergence falls only with the logarithm of the power.
                 let share = if lower.power == 0.0 && divergence > 10.0 * WIDEST { 0.25 } else { 0.5 };
                 let (power, goal) = (lower.power + share * (upper.power - lower.power), upper.goal);
-                (divergence > WIDEST).then(|| Rung { goal, ..Rung::new(power, state) })
+                (divergence > WIDEST).then(|| Rung { goal, ..Rung::new(power, stages, state) })
             });
-            let between: Vec<_> = between.take(MOST_RUNGS - self.rungs.len()).collect();
+            let between: Vec<_> = between.take(MOST_RUNGS + stages - self.rungs.len()).collect();
             if between.is_empty() {
                 return;
             }
             self.rungs.extend(between);
-            self.rungs.sort_by(|a, b| a.power.total_cmp(&b.power));
+            self.rungs[stages..].sort_by(|a, b| a.power.total_cmp(&b.power));
         }
     }
 
     /// The log mass of the posterior, and each rung's part of its standard error.
     fn integrate(&self) -> (Estimate, Vec<f64>) {
         let bridge = |pair: &[Rung]| Bridge::new([pair[0].kept(), pair[1].kept()], pair[1].power - pair[0].power);
-        bridge::join(self.rungs.windows(2).map(bridge))
+        let (stages, powers) = self.rungs.split_at(self.ends.sieves.len());
+        let (narrowed, errors) = bridge::join(powers.windows(2).map(bridge));
+        let shares = stages.iter().map(Rung::log_share);
+        (narrowed - shares.clone().sum(), shares.map(|share| share.error).chain(errors).collect())
     }
 
     /// Samples on, in parallel, until the standard error is at most `error` or the rungs reach their greatest length.
@@ -124,7 +139,7 @@ impl Estimator {
             // A rung's best length goes with the deviation of its cycles over the root of their cost.
             let cycle = |(rung, error): (&Rung, &f64)| {
                 let count = rung.deltas.len() as f64;
-                (error * count.sqrt(), (rung.work as f64 / count).sqrt())
+                (error.min(3.0) * count.sqrt(), (rung.work as f64 / count).sqrt())
             };
             let cycles: Vec<_> = self.rungs.iter().zip(&errors).map(cycle).collect();
             let scale = 1.1 * cycles.iter().map(|(deviation, cost)| deviation * cost).sum::<f64>() / wanted;
@@ -151,4 +166,18 @@ impl Estimator {
     pub fn posterior(&self) -> &[State] {
         &self.posterior
     }
+}
+
+/// Takes the chain into the latest stage, and replaces the states that do not pass it.
+fn narrow(chain: &mut Chain, ends: &Ends, states: &mut Vec<State>, passes: &[bool]) {
+    let mut verdicts = passes.iter();
+    states.retain(|_| verdicts.next() == Some(&true));
+    chain.edit(|model| {
+        model.state_mut().clone_from(&states[states.len() - 1]);
+        ends.aim(model, 1.0, ends.sieves.len());
+    });
+    states.resize_with(passes.len(), || {
+        (0..2).for_each(|_| chain.cycle());
+        chain.model().state().clone()
+    });
 }

@@ -11,6 +11,7 @@ mod pilot;
 mod rates;
 mod ratio;
 mod rung;
+mod sieve;
 mod table;
 mod topology;
 mod tree;

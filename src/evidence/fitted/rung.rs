@@ -1,9 +1,10 @@
-//! Samples of the posterior to a power, times the working distribution to the rest.
+//! The densities between the working distribution and the posterior, and samples of each.
 
 use rand::RngExt;
 use rand_distr::Exp1;
 
 use super::working::Working;
+use crate::evidence::Estimate;
 use crate::evidence::bridge::median;
 use crate::model::{Model, State, Term, TermId};
 use crate::sampler::{Chain, Rng};
@@ -24,23 +25,24 @@ const LEAPS: usize = 2;
 /// The counted cost of a sample apart from pruning, in about nanoseconds for each node.
 const WORK_PER_NODE: u64 = 1000;
 
-/// The two ends of the path.
+/// The terms of a path.
 #[derive(Clone, Debug)]
 pub(super) struct Ends {
     pub posterior: Vec<TermId>,
+    /// The stages that narrow the posterior. The powers lead from the last.
+    pub sieves: Vec<TermId>,
     /// Without a fit, the prior is the working distribution.
     pub fit: Option<Working>,
 }
 
 impl Ends {
-    /// Makes a power the model's target. The posterior keeps its whole support.
-    pub fn aim(&self, model: &mut Model, power: f64) {
+    /// Makes a power the model's target, within some stages. The posterior keeps its whole support.
+    pub fn aim(&self, model: &mut Model, power: f64, stages: usize) {
         let fades = |term: TermId| self.fit.is_some() || matches!(model.term(term), Term::TreeLikelihood(_));
-        let mut powers: Vec<_> =
-            self.posterior.iter().map(|&term| (term, if fades(term) { power } else { 1.0 })).collect();
-        powers.extend(
-            self.fit.iter().filter(|_| power < 1.0).flat_map(|fit| &fit.terms).map(|&term| (term, 1.0 - power)),
-        );
+        let terms = self.posterior.iter().chain(&self.sieves[..stages]);
+        let mut powers: Vec<_> = terms.map(|&term| (term, if fades(term) { power } else { 1.0 })).collect();
+        let working = self.fit.iter().filter(|_| power < 1.0).flat_map(|fit| &fit.terms);
+        powers.extend(working.map(|&term| (term, 1.0 - power)));
         model.set_powers(powers);
     }
 
@@ -69,8 +71,11 @@ impl Ends {
 #[derive(Clone, Debug)]
 pub(super) struct Rung {
     pub power: f64,
+    /// The number of stages that it lies within.
+    pub stages: usize,
     pub state: State,
-    /// For each sample, the log ratio of the posterior's density to the working distribution's.
+    /// For each sample, the log ratio of the posterior's density to the working distribution's. Before the last stage,
+    /// it is the next stage's log density instead.
     pub deltas: Vec<f64>,
     /// The number of samples that it should have.
     pub goal: usize,
@@ -78,8 +83,8 @@ pub(super) struct Rung {
 }
 
 impl Rung {
-    pub fn new(power: f64, state: &State) -> Self {
-        Self { power, state: state.clone(), deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0 }
+    pub fn new(power: f64, stages: usize, state: &State) -> Self {
+        Self { power, stages, state: state.clone(), deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0 }
     }
 
     /// The deltas after the burn-in.
@@ -87,10 +92,15 @@ impl Rung {
         &self.deltas[self.deltas.len() / BURN_IN_PARTS..]
     }
 
+    /// Before the last stage, the log share of its mass that passes the next.
+    pub fn log_share(&self) -> Estimate {
+        crate::evidence::log_mean_exp(self.kept())
+    }
+
     /// Whether its samples are enough to show their own error.
     pub fn has_mixed(&self) -> bool {
         let middle = median(self.kept());
-        let sides: Vec<_> = self.kept().iter().map(|&delta| f64::from(delta > middle)).collect();
+        let sides: Vec<_> = self.kept().iter().map(|&delta| f64::from(delta < middle)).collect();
         Mixing::of(&sides).is_none_or(|mixing| mixing.ess >= FEWEST_EFFECTIVE)
     }
 
@@ -98,20 +108,19 @@ impl Rung {
     pub fn run(&mut self, ends: &Ends, mut chain: Chain, mut rng: Rng) {
         chain.edit(|model| {
             model.state_mut().clone_from(&self.state);
-            ends.aim(model, self.power);
+            ends.aim(model, self.power, self.stages);
         });
         if ends.fit.is_none() && self.power < 1.0 {
             chain.retune(self.power);
         }
         let before = chain.model().work();
-        let nodes = self.state.node_count();
         while self.deltas.len() < self.goal {
             let delta = match &ends.fit {
                 Some(fit) if self.power == 0.0 => ends.leap(fit, &mut chain, &mut rng),
                 _ => self.step(ends, &mut chain, &mut rng),
             };
             self.deltas.push(delta);
-            self.work += WORK_PER_NODE * (nodes as u64 + 1);
+            self.work += WORK_PER_NODE * (self.state.node_count() as u64 + 1);
         }
         self.work += chain.model().work() - before;
     }
@@ -119,6 +128,9 @@ impl Rung {
     fn step(&mut self, ends: &Ends, chain: &mut Chain, rng: &mut Rng) -> f64 {
         chain.cycle();
         self.state.clone_from(chain.model().state());
+        if let Some(&next) = ends.sieves.get(self.stages) {
+            return chain.model().log_density(&[next]);
+        }
         let mut delta = ends.delta(chain.model());
         if let Some(fit) = ends.fit.as_ref().filter(|_| self.power < 1.0) {
             for _ in 0..LEAPS {
