@@ -75,7 +75,10 @@ fn a_seed_fixes_the_estimate_for_any_number_of_threads() {
 }
 
 #[test]
-fn a_large_tree_with_next_to_no_data_agrees_with_stepping_stones() {
-    let scenario = Scenario { tips: 20, sites: 40, rate: 0.002, ..Scenario::STRICT };
-    mean(fitted(scenario, 0.1, 1)).assert_agrees(mean(stepping_stones(scenario)), "log marginal likelihood");
+fn trees_with_polytomies_agree_with_stepping_stones() {
+    // The first path ends at the prior, and the second at a fit.
+    for sites in [40, 400] {
+        let scenario = Scenario { tips: 20, sites, rate: 0.005, ..Scenario::STRICT };
+        mean(fitted(scenario, 0.15, 1)).assert_agrees(mean(stepping_stones(scenario)), "log marginal likelihood");
+    }
 }

@@ -43,11 +43,16 @@ pub(super) struct Backbone {
 }
 
 impl Backbone {
+    /// Only the root is certain.
+    pub fn bare(tip_count: usize) -> Self {
+        let tips: Vec<Name> = SplitMix64::seed_from_u64(0).random_iter().take(tip_count).collect();
+        Self { certain: HashSet::from([tips.iter().fold(0, |name, tip| name ^ tip)]), tips }
+    }
+
     pub fn fit(trees: &[&Tree]) -> Self {
-        let tips = SplitMix64::seed_from_u64(0).random_iter().take(trees[0].tip_count()).collect();
-        let (mut backbone, mut counts) = (Self { tips, certain: HashSet::new() }, HashMap::<Name, usize>::new());
+        let (mut backbone, mut counts) = (Self::bare(trees[0].tip_count()), HashMap::<Name, usize>::new());
         for tree in trees {
-            let contexts = backbone.contexts(tree).expect("no clade is certain yet");
+            let contexts = backbone.contexts(tree).expect("every tree has a root");
             tree.internal_nodes().for_each(|node| *counts.entry(contexts[node].clade).or_default() += 1);
         }
         counts.retain(|_, &mut count| count as f64 >= CERTAIN * trees.len() as f64);

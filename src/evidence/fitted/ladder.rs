@@ -9,7 +9,7 @@ use super::working::Working;
 use crate::evidence::bridge::{self, Bridge, median};
 use crate::evidence::mass::log_mass;
 use crate::evidence::{Estimate, parallel};
-use crate::model::{Model, State, Term};
+use crate::model::{Model, State, Term, TermId};
 use crate::sampler::{Chain, Dimensions, Operator, Rng, Start, UnknownSpace};
 
 /// Neighbours get a rung between them if their symmetric divergence is above this.
@@ -40,7 +40,7 @@ pub struct Estimator {
     /// One for each stage, and then the powers in rising order.
     rungs: Vec<Rung>,
     posterior: Vec<State>,
-    /// Zero for a path to the prior, where it cancels.
+    /// The prior's, over the working distribution's.
     log_prior_mass: Estimate,
     rng: Rng,
 }
@@ -58,21 +58,37 @@ impl Estimator {
         let target: Vec<_> = model.target().collect();
         let mut chain = Chain::new(model, operators, Rng::from_rng(&mut rng)).with_own_moves(start);
         let Pilot { states: posterior, is_weak } = pilot::sample(&mut chain, &dimensions);
-        let (mut ends, mut log_prior_mass) =
-            (Ends { posterior: target, sieves: Vec::new(), fit: None }, Estimate::default());
+        let mut ends = Ends { posterior: target, sieves: Vec::new(), fit: None };
         let (mut narrowed, mut rungs) = (posterior.clone(), Vec::new());
-        if !is_weak {
-            log_prior_mass =
-                log_mass(chain.model(), chain.operators(), &ends.posterior, &[], &mut Rng::from_rng(&mut rng))?;
-            for &(tree, _) in dimensions.trees.iter().filter(|(_, is_free)| *is_free) {
-                while let Some((sieve, passes)) = Sieve::choose(tree, &narrowed) {
-                    rungs.push(Rung::new(1.0, ends.sieves.len(), chain.model().state()));
-                    ends.sieves.push(chain.edit(|model| model.add_term("clades", Term::density(sieve))));
-                    narrow(&mut chain, &ends, &mut narrowed, &passes);
+        for &(tree, _) in dimensions.trees.iter().filter(|(_, is_free)| *is_free) {
+            while let Some((sieve, passes)) = Sieve::choose(tree, &narrowed, !is_weak) {
+                rungs.push(Rung::new(1.0, ends.sieves.len(), chain.model().state()));
+                let mut verdicts = passes.iter();
+                narrowed.retain(|_| verdicts.next() == Some(&true));
+                chain.edit(|model| {
+                    let term =
+                        if is_weak { sieve.into_constraints(&narrowed[0][tree], model) } else { Term::density(sieve) };
+                    ends.sieves.push(model.add_term("clades", term));
+                    model.state_mut().clone_from(&narrowed[narrowed.len() - 1]);
+                    ends.aim(model, 1.0, ends.sieves.len());
+                });
+                narrowed.resize_with(passes.len(), || {
+                    (0..2).for_each(|_| chain.cycle());
+                    chain.model().state().clone()
+                });
+                if is_weak {
+                    break;
                 }
             }
-            ends.fit = Some(chain.edit(|model| Working::fit(model, &dimensions, &narrowed)));
         }
+        let mut mass =
+            |within: &[TermId]| log_mass(chain.model(), chain.operators(), &ends.posterior, within, &mut rng);
+        let log_prior_mass = match is_weak {
+            true if ends.sieves.is_empty() => Estimate::default(),
+            true => mass(&[])? - mass(&ends.sieves)?,
+            false => mass(&[])?,
+        };
+        ends.fit = (!is_weak).then(|| chain.edit(|model| Working::fit(model, &dimensions, &narrowed)));
         let stages = ends.sieves.len();
 
         let mut tempered = chain.fork();
@@ -166,18 +182,4 @@ impl Estimator {
     pub fn posterior(&self) -> &[State] {
         &self.posterior
     }
-}
-
-/// Takes the chain into the latest stage, and replaces the states that do not pass it.
-fn narrow(chain: &mut Chain, ends: &Ends, states: &mut Vec<State>, passes: &[bool]) {
-    let mut verdicts = passes.iter();
-    states.retain(|_| verdicts.next() == Some(&true));
-    chain.edit(|model| {
-        model.state_mut().clone_from(&states[states.len() - 1]);
-        ends.aim(model, 1.0, ends.sieves.len());
-    });
-    states.resize_with(passes.len(), || {
-        (0..2).for_each(|_| chain.cycle());
-        chain.model().state().clone()
-    });
 }

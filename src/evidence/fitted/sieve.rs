@@ -11,7 +11,7 @@ use statrs::function::factorial::ln_binomial;
 use super::context::{Backbone, Context, Name};
 use crate::data::rollback::{Journal, Verdict};
 use crate::data::tree::Tree;
-use crate::model::{Density, Inputs, Source, State, TreeId};
+use crate::model::{Density, Inputs, Model, Source, State, Statistic, Term, TreeId};
 
 /// A stage keeps at least this share of the trees.
 const LEAST_SHARE: f64 = 0.2;
@@ -35,9 +35,12 @@ fn log_chance(size: u32, group: u32) -> f64 {
 
 impl Sieve {
     /// The next stage for a sample of the posterior, if it needs one, and which of the states pass it.
-    pub fn choose(id: TreeId, states: &[State]) -> Option<(Self, Vec<bool>)> {
+    ///
+    /// A fit has the certain clades by itself, and the prior does not.
+    pub fn choose(id: TreeId, states: &[State], is_fitted: bool) -> Option<(Self, Vec<bool>)> {
         let trees: Vec<&Tree> = states.iter().map(|state| &*state[id]).collect();
-        let (backbone, tips) = (Backbone::fit(&trees), trees[0].tip_count());
+        let tips = trees[0].tip_count();
+        let backbone = if is_fitted { Backbone::fit(&trees) } else { Backbone::bare(tips) };
         // For each uncertain clade, its log chance and the trees that have it.
         let mut seen = BTreeMap::<Name, (f64, Vec<usize>)>::new();
         for (index, contexts) in trees.iter().enumerate().filter_map(|(at, tree)| Some((at, backbone.contexts(tree)?)))
@@ -66,6 +69,15 @@ impl Sieve {
         names.resize(trees[0].node_count(), 0);
         let passes = (0..trees.len()).map(|index| passing.binary_search(&index).is_ok()).collect();
         (!clades.is_empty()).then(|| (Self { id, clades: clades.into(), names: Journal::new(names) }, passes))
+    }
+
+    /// The same as constraints of monophyly, under which a prior's mass can be found. `tree` has the clades.
+    pub fn into_constraints(self, tree: &Tree, model: &mut Model) -> Term {
+        let contexts = Backbone::bare(tree.tip_count()).contexts(tree).expect("every tree has a root");
+        let wanted = tree.internal_nodes().filter(|&node| self.clades.contains(&contexts[node].clade));
+        let is_below = |tip, node| std::iter::successors(Some(tip), |&below| tree.parent(below)).any(|up| up == node);
+        let tips = |node| (0..tree.tip_count()).filter(|&tip| is_below(tip, node)).collect();
+        Term::Constraint(wanted.map(|node| Statistic::Monophyly(model.add_clade(self.id, tips(node)))).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::context::Backbone;
 use super::numbers::Numbers;
+use super::sieve::Sieve;
 use super::topology::Splits;
 use super::tree::FittedTree;
 use crate::data::rollback::Verdict;
@@ -61,6 +62,29 @@ fn caches_match_a_fresh_evaluation_after_every_move() {
     };
     let topologies: std::collections::HashSet<_> = (0..200).map(topology).collect();
     assert!(topologies.len() > 20);
+}
+
+#[test]
+fn a_sieve_keeps_its_clades_and_matches_a_fresh_evaluation() {
+    let (mut chain, states) = posterior(Scenario { tips: 20, sites: 100, rate: 0.01, ..Scenario::STRICT });
+    let id = chain.model().state().trees().next().unwrap();
+    let (sieve, passes) = Sieve::choose(id, &states, false).unwrap();
+    let start = &states[passes.iter().position(|&passes| passes).unwrap()];
+    let constraints = chain.edit(|model| {
+        let constraints = sieve.clone().into_constraints(&start[id], model);
+        let checked = model.add_term("", Term::density(Checked(sieve.clone(), sieve)));
+        model.set_powers(model.target().chain([checked]).map(|term| (term, 0.01)).collect::<Vec<_>>());
+        model.state_mut().clone_from(start);
+        model.add_term("", constraints)
+    });
+    for _ in 0..200 {
+        chain.cycle();
+        assert_eq!(chain.model().log_density(&[constraints]), 0.0);
+    }
+    for (state, passes) in states.iter().zip(passes) {
+        chain.edit(|model| model.state_mut().clone_from(state));
+        assert_eq!(chain.model().log_density(&[constraints]) == 0.0, passes);
+    }
 }
 
 /// Every way to join some subtrees, as lists of pairs. A topology occurs once for each order of its joins.
