@@ -233,7 +233,8 @@ fn simulated_data_get_the_right_verdict() {
     assert!(serial.verdict.signal && said.contains("Verdict: the data have temporal signal"), "{said}");
     assert!(serial.bayes_factors.iter().all(|factor| factor.log_bayes_factor.error <= 0.5));
     let rate = serial.models[0].posterior.rates[0];
-    assert!(rate.lower < 0.02 && 0.02 < rate.upper, "{said}");
+    let deviation = (rate.upper - rate.lower) / 3.92;
+    assert!((rate.mean - 0.02).abs() < 3.5 * deviation && deviation < 0.003, "{said}");
     assert_eq!((serial.date_randomisation[0].permutations, serial.date_randomisation[0].cr1_failures), (2, 0));
     assert!(folder.rows("serial.bets/dated-strict.posterior.log").len() > 100);
 

@@ -25,11 +25,11 @@ fn estimator(steps: u32, length: u32, destination: &str) -> String {
 }
 
 /// Path sampling and stepping stones.
-fn from_the_prior(case: &Case, length: u32, seed: u32) -> [Estimate; 2] {
+fn from_the_prior(case: &Case, steps: u32, length: u32, seed: u32) -> [Estimate; 2] {
     let columns = r#"<likelihoodColumn name="path.delta"/><thetaColumn name="path.theta"/>"#;
     let analyses = ["pathSamplingAnalysis", "steppingStoneSamplingAnalysis"]
         .map(|name| format!(r#"<{name} fileName="out.mle.log">{columns}</{name}>"#));
-    let blocks = estimator(30, length, r#"<prior idref="prior"/>"#) + &analyses.concat();
+    let blocks = estimator(steps, length, r#"<prior idref="prior"/>"#) + &analyses.concat();
     results(&case.xml(1000, &blocks), &format!("-seed {seed}")).try_into().unwrap()
 }
 
@@ -74,10 +74,11 @@ fn assert_matches(method: &str, estimate: Estimate, exact: f64, largest_error: f
     assert!(is_close && estimate.error < largest_error, "{method}: {estimate:.3} is not {exact:.3}");
 }
 
-fn check(case: &Case, largest_error: f64) {
+/// `effort` divides the live points and multiplies the steps, for priors that are far from the posterior.
+fn check(case: &Case, largest_error: f64, effort: u32) {
     let exact = case.exact();
-    let [path, stones] = from_the_prior(case, 8000, 1);
-    let (working, nested) = (from_a_working_prior(case, 20_000, 1), nested(case, 400, 1));
+    let [path, stones] = from_the_prior(case, 30 * effort, 8000, 1);
+    let (working, nested) = (from_a_working_prior(case, 20_000, 1), nested(case, 400 / effort, 1));
     assert_matches("path sampling", path, exact, largest_error);
     assert_matches("stepping stones", stones, exact, largest_error);
     assert_matches("generalized stepping stones", working, exact, 0.08);
@@ -86,42 +87,61 @@ fn check(case: &Case, largest_error: f64) {
 
 #[test]
 fn missing_data_gives_zero_under_a_relaxed_clock() {
-    check(&MISSING, 0.001);
+    check(&MISSING, 0.001, 1);
 }
 
 #[test]
 fn free_frequencies() {
-    check(&FREQUENCIES, 0.08);
+    check(&FREQUENCIES, 0.08, 1);
 }
 
 #[test]
 fn a_yule_prior() {
-    check(&YULE, 0.08);
+    check(&YULE, 0.08, 1);
 }
 
 #[test]
 fn a_calibrated_clade() {
-    check(&CALIBRATION, 0.08);
+    check(&CALIBRATION, 0.08, 1);
 }
 
 #[test]
 fn growth_of_either_sign() {
-    check(&GROWTH, 0.08);
+    check(&GROWTH, 0.08, 1);
 }
 
 #[test]
 fn a_uniform_prior_up_to_1e100() {
-    check(&VAST_UNIFORM, 0.4);
+    check(&VAST_UNIFORM, 0.4, 8);
+}
+
+/// Between two of so few steps, the chains leave the posterior's mode for the saturated bulk of the prior.
+#[test]
+fn the_error_shows_a_path_with_too_few_steps() {
+    for estimate in from_the_prior(&VAST_UNIFORM, 30, 8000, 1) {
+        assert_matches("a short path", estimate, VAST_UNIFORM.exact(), 4.0);
+    }
+}
+
+#[test]
+fn an_improper_prior_shifts_every_seed_alike() {
+    let mut case = VAGUE_GAMMA;
+    case.prior = r#"<oneOnXPrior><parameter idref="size"/></oneOnXPrior><coalescentLikelihood idref="coalescent"/>
+        <logNormalPrior mu="1.0" sigma="0.3"><parameter idref="root"/></logNormalPrior>"#;
+    let first = from_a_working_prior(&case, 20_000, 1);
+    for seed in 2..5 {
+        assert_matches("another seed", from_a_working_prior(&case, 20_000, seed) - first, 0.0, 0.1);
+    }
 }
 
 #[test]
 fn a_gamma_prior_with_shape_0_001() {
-    check(&VAGUE_GAMMA, 0.2);
+    check(&VAGUE_GAMMA, 0.2, 1);
 }
 
 #[test]
 fn a_prior_that_outweighs_the_data() {
-    assert_matches("stepping stones", from_the_prior(&SATURATED, 1000, 1)[1], SATURATED.exact(), 0.01);
+    assert_matches("stepping stones", from_the_prior(&SATURATED, 30, 1000, 1)[1], SATURATED.exact(), 0.01);
     assert_matches("nested sampling", nested(&SATURATED, 32, 1), SATURATED.exact(), 0.01);
 }
 
@@ -129,7 +149,7 @@ fn a_prior_that_outweighs_the_data() {
 fn errors_match_the_spread_over_seeds() {
     let (case, seeds) = (&CALIBRATION, 2..18);
     let run = |seed| {
-        let [path, stones] = from_the_prior(case, 1500, seed);
+        let [path, stones] = from_the_prior(case, 30, 1500, seed);
         [path, stones, from_a_working_prior(case, 4000, seed), nested(case, 48, seed)]
     };
     let (exact, runs) = (case.exact(), seeds.map(run).collect::<Vec<_>>());
