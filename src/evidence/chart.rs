@@ -6,6 +6,9 @@ use crate::sampler::{Interval, KeptSum};
 /// A distance from a bound beyond this would lose the number's digits.
 const REMOTE: f64 = 1e6;
 
+/// Odds against a bound beyond this could overflow.
+const ENDLESS: f64 = 1e150;
+
 /// The logarithm of a number's distance from its lower bound, less that from its upper one; without bounds, itself.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Line {
@@ -17,7 +20,7 @@ pub(super) struct Line {
 impl Line {
     pub fn new(Interval { slot, lower, upper }: Interval) -> Self {
         let lower = Some(lower).filter(|&lower| lower > -REMOTE);
-        Self { slot, lower, upper: Some(upper).filter(|&upper| upper < lower.map_or(REMOTE, |_| f64::INFINITY)) }
+        Self { slot, lower, upper: Some(upper).filter(|&upper| upper < lower.map_or(REMOTE, |_| ENDLESS)) }
     }
 
     /// Whether the coordinate is the number itself.
@@ -96,6 +99,23 @@ impl Chart {
             Self::Sum(KeptSum { members, total }) => {
                 members.iter().map(|member| state[member.0].ln()).sum::<f64>()
                     + (members[members.len() - 1].1 / total).ln()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_comes_back_from_its_coordinate_whatever_its_bounds() {
+        let mut state = State::default();
+        let slot = state.add_value(1e-7);
+        for lower in [0.0, -1.0, f64::MIN, f64::NEG_INFINITY] {
+            for upper in [1.0, 1e100, f64::MAX, f64::INFINITY] {
+                let line = Line::new(Interval { slot, lower, upper });
+                assert!((line.value(line.coordinate(&state)) - 1e-7).abs() < 1e-12, "{lower} to {upper}");
             }
         }
     }

@@ -208,7 +208,11 @@ fn what_cannot_be_derived_is_refused_by_name() {
         (dated(&[]), "--substitution gtr", "only to an alignment"),
         (dated(&[]), "--ages", "only to an alignment"),
         (edited(&DATED[..3]), "--undated-rate 1", "estimates its rate"),
-        (dated(&[RELAXED_CLOCK, MOVING_CATEGORIES]), "--undated-rate 1", "unit of this clock's standard deviation"),
+        (
+            dated(&[log_mean[0], log_mean[1], MOVING_CATEGORIES]),
+            "--undated-rate 1",
+            "unit of this clock's standard deviation",
+        ),
     ] {
         let message = Folder::with(xml).refuse(&format!("bets in.xml {options}"));
         assert!(message.contains(cause), "{message}");

@@ -242,7 +242,7 @@ fn an_improper_prior_stops_stepping_stones_unless_allowed_and_qualifies_generali
     folder.succeed("check --allow-improper in.xml");
     assert!(folder.succeed("-seed 1 --allow-improper in.xml").stdout.contains("this value is arbitrary"));
     let output = Folder::with(replaced(&to_working_prior(MATCHING), &IMPROPER)).succeed("-seed 1 in.xml").stdout;
-    assert!(output.contains("holds only up to that prior's constant"), "{output}");
+    assert!(output.contains("holds only up to the constant of that prior"), "{output}");
 }
 
 #[test]

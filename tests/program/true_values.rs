@@ -74,11 +74,11 @@ fn assert_matches(method: &str, estimate: Estimate, exact: f64, largest_error: f
     assert!(is_close && estimate.error < largest_error, "{method}: {estimate:.3} is not {exact:.3}");
 }
 
-/// `effort` divides the live points and multiplies the steps, for priors that are far from the posterior.
+/// `effort` multiplies the steps, and spares some live points, for priors that are far from the posterior.
 fn check(case: &Case, largest_error: f64, effort: u32) {
     let exact = case.exact();
     let [path, stones] = from_the_prior(case, 30 * effort, 8000, 1);
-    let (working, nested) = (from_a_working_prior(case, 20_000, 1), nested(case, 400 / effort, 1));
+    let (working, nested) = (from_a_working_prior(case, 20_000, 1), nested(case, 400 / effort.min(2), 1));
     assert_matches("path sampling", path, exact, largest_error);
     assert_matches("stepping stones", stones, exact, largest_error);
     assert_matches("generalized stepping stones", working, exact, 0.08);

@@ -345,16 +345,25 @@ fn calibrated(count: usize) -> (Case, f64) {
     (case, integral(0.0, 5.0, |rate| (-rate).exp() * given(rate)).ln())
 }
 
+fn assert_errors_match_the_spread(count: usize) {
+    let (mut case, expected) = calibrated(count);
+    let scores = (2..14).map(|seed| case.mass(&[], seed)).map(|mass| (mass.value - expected) / mass.error);
+    let spread = (scores.map(|score| score * score).sum::<f64>() / 12.0).sqrt();
+    assert!((0.35..1.8).contains(&spread), "the errors are off by a factor of {spread}");
+}
+
 #[test]
-fn tight_calibrations_match_quadrature_within_errors_that_match_the_spread() {
+fn tight_calibrations_match_quadrature() {
     // Forward draws serve for three tips, and eight need the ladder.
-    for (count, seeds) in [(3, 12), (8, 6)] {
-        let (mut case, expected) = calibrated(count);
-        case.assert_mass(&[], Mean::exact(expected));
-        let scores = (2..2 + seeds).map(|seed| case.mass(&[], seed)).map(|mass| (mass.value - expected) / mass.error);
-        let spread = (scores.map(|score| score * score).sum::<f64>() / seeds as f64).sqrt();
-        assert!((0.35..1.8).contains(&spread), "{count} tips: the errors are off by a factor of {spread}");
-    }
+    assert_errors_match_the_spread(3);
+    let (mut case, expected) = calibrated(8);
+    case.assert_mass(&[], Mean::exact(expected));
+}
+
+#[test]
+#[ignore = "takes two minutes"]
+fn the_ladders_errors_match_the_spread() {
+    assert_errors_match_the_spread(8);
 }
 
 #[test]

@@ -62,7 +62,8 @@ impl Estimator {
         let (mut narrowed, mut rungs) = (posterior.clone(), Vec::new());
         for &(tree, _) in dimensions.trees.iter().filter(|(_, is_free)| *is_free) {
             while let Some((sieve, passes)) = Sieve::choose(tree, &narrowed, !is_weak) {
-                rungs.push(Rung::new(1.0, ends.sieves.len(), chain.model().state()));
+                let must_vary = 20 * passes.iter().filter(|&&passes| !passes).count() > passes.len();
+                rungs.push(Rung { must_vary, ..Rung::new(1.0, ends.sieves.len(), chain.model().state()) });
                 let mut verdicts = passes.iter();
                 narrowed.retain(|_| verdicts.next() == Some(&true));
                 chain.edit(|model| {
@@ -92,16 +93,17 @@ impl Estimator {
         let stages = ends.sieves.len();
 
         let mut tempered = chain.fork();
-        let is_covered = |state: &&State| {
+        for state in narrowed.iter().rev() {
             tempered.edit(|model| model.state_mut().clone_from(state));
-            ends.covers(tempered.model())
-        };
-        let inside = narrowed.iter().rev().find(is_covered).unwrap_or(&narrowed[0]);
+            if ends.covers(tempered.model()) {
+                break;
+            }
+        }
         tempered.edit(|model| ends.aim(model, 0.5, stages));
         tempered.retune(1.0);
         (0..128).for_each(|_| tempered.cycle());
-        let starts = [(0.0, inside), (0.5, tempered.model().state()), (1.0, chain.model().state())];
-        rungs.extend(starts.map(|(power, state)| Rung::new(power, stages, state)));
+        let starts = [(0.0, &tempered), (0.5, &tempered), (1.0, &chain)];
+        rungs.extend(starts.map(|(power, chain)| Rung::new(power, stages, chain.model().state())));
         let mut estimator = Self { ends, chains: [chain, tempered], rungs, posterior, log_prior_mass, rng };
         estimator.round();
         Ok(estimator)

@@ -80,11 +80,13 @@ pub(super) struct Rung {
     /// The number of samples that it should have.
     pub goal: usize,
     pub work: u64,
+    /// Whether the pilot showed that its deltas differ, so that equal ones mean a stuck chain.
+    pub must_vary: bool,
 }
 
 impl Rung {
     pub fn new(power: f64, stages: usize, state: &State) -> Self {
-        Self { power, stages, state: state.clone(), deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0 }
+        Self { power, stages, state: state.clone(), deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0, must_vary: false }
     }
 
     /// The deltas after the burn-in.
@@ -101,7 +103,7 @@ impl Rung {
     pub fn has_mixed(&self) -> bool {
         let middle = median(self.kept());
         let sides: Vec<_> = self.kept().iter().map(|&delta| f64::from(delta < middle)).collect();
-        Mixing::of(&sides).is_none_or(|mixing| mixing.ess >= FEWEST_EFFECTIVE)
+        Mixing::of(&sides).map_or(!self.must_vary, |mixing| mixing.ess >= FEWEST_EFFECTIVE)
     }
 
     /// Samples up to the goal, with the moves of any chain on the model.

@@ -100,7 +100,8 @@ impl Ladder {
             self.means().iter().zip(self.widths()).fold(0.0, |sum, (mean, width)| f64::hypot(sum, width * mean.error));
         let value: f64 = self.trapezoids().iter().sum();
         let gap = value - bridge::join(self.bridges()).0.value;
-        Estimate { value, error: noise.hypot(gap).hypot(self.lag().unwrap_or(0.0)) }
+        let doubts = [gap, self.lag().unwrap_or(0.0), self.worst_miss().map_or(0.0, |miss| miss.1)];
+        Estimate { value, error: doubts.into_iter().fold(noise, f64::hypot) }
     }
 
     /// The steps whose weights rest on a few samples, by Kish's effective size: each one's rank and that size.
