@@ -145,8 +145,8 @@ def vague_row(study: Study, prior: str, guarded: bool) -> list[str]:
 
 def parse_options() -> Options:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parts = ["i", "ii", *VAGUE_PRIORS]
-    choices = [*parts, "iii", "iv", *(f"{prior}-unguarded" for prior in VAGUE_PRIORS)]
+    parts = ["i", "ii", "gamma"]
+    choices = [*parts, "iii", "iv", "lognormal", *(f"{prior}-unguarded" for prior in VAGUE_PRIORS)]
     parser.add_argument("--ferine", default="target/release/ferine", help="the program")
     parser.add_argument("--folder", type=Path, default=Path("target/reproduce"), help="where results are kept")
     parser.add_argument("--parts", nargs="+", choices=choices, default=parts, help="scenarios and vague priors")

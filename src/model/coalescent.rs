@@ -60,6 +60,9 @@ impl Demography {
     }
 }
 
+/// A population cannot shrink by more than this many log units in floating point.
+const LARGEST_EXPONENT: f64 = 708.0;
+
 /// N(0) / N(t) = 1 + share (exp(rate t) - 1), which is exponential growth for a share of one.
 #[derive(Clone, Copy, Debug, Default)]
 struct Curve {
@@ -225,7 +228,13 @@ impl Density for Coalescent {
         if !updated {
             self.sum(tree, self.demography.curve(state));
         }
-        let size = state[self.demography.size];
+        let (size, root) = (state[self.demography.size], tree.height(tree.root()));
+        // The intensity levels off there, and would no longer outweigh the shrinkage.
+        if self.sums.curve.rate * root > LARGEST_EXPONENT
+            && self.demography.half_time.is_none_or(|time| root > state[time])
+        {
+            return f64::NEG_INFINITY;
+        }
         self.sums.shrinkage - self.sums.pressure / size - (tree.tip_count() - 1) as f64 * size.ln()
     }
 

@@ -178,3 +178,12 @@ fn invariant_sites_leave_the_mean_rate_as_it_is() {
         }
     }
 }
+
+#[test]
+fn growth_beyond_floating_point_has_no_density() {
+    let density = log_density(&Tree::ladder(&tips([0.0, 0.5, 0.7])), |model, tree| {
+        let growth = Some(Growth::Rate(model.value(5000.0)));
+        Term::density(Coalescent::new(tree, Demography { size: model.value(1.0), growth, half_time: None }))
+    });
+    assert_eq!(density, f64::NEG_INFINITY);
+}

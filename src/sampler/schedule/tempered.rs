@@ -1,8 +1,13 @@
 //! The default sampler where the likelihood has a power or a floor, so that no history can stand in for it.
 
+use std::ops::Range;
+
+use rand::RngExt;
+
 use super::{Schedule, Survey};
 use crate::model::Model;
-use crate::sampler::{Rng, Tally};
+use crate::sampler::moves::shift::Shift;
+use crate::sampler::{Rng, Tally, Tuning};
 
 /// The work of each kind of move in a cycle, over that of the sweep.
 const REGRAFT_SHARE: f64 = 0.7;
@@ -11,6 +16,9 @@ const OPERATOR_SHARE: f64 = 0.2;
 
 /// A cycle stands for this many times the states that the file's operators would make with its work.
 const STATES_PER_WORK: f64 = 1.2;
+
+/// The logarithm of the factor by which a leap scales the branches.
+const LEAP_SIZES: Range<f64> = 2.0..12.0;
 
 impl Schedule {
     /// Starts the lessons and the tallies over, for a target as narrow as this power of the likelihood makes one.
@@ -36,6 +44,12 @@ impl Schedule {
         times.run(times.len(), model, &self.rates, rng, &mut self.scratch);
         if let Some(ridge) = &mut self.groups.ridge {
             ridge.step(model, &self.rates, &mut self.ridge_tally, rng, &mut self.scratch);
+        }
+        // Under a wide prior, a low power has a second mode where all sites are saturated, beyond any tuned step.
+        let ridge = self.groups.ridge.iter().map(|ridge| ridge.direction.clone());
+        for direction in ridge.chain(self.groups.lengths.iter().map(|axis| vec![(axis.clone(), 1.0)])) {
+            let mut leap = Shift { direction, tuning: Tuning::new(rng.random_range(LEAP_SIZES), None) };
+            leap.step(model, &[], &mut Tally::default(), rng, &mut self.scratch);
         }
     }
 
