@@ -9,6 +9,7 @@ pub mod evidence;
 pub mod input;
 pub mod likelihood;
 pub mod model;
+pub mod report;
 pub mod run;
 pub mod sampler;
 pub mod simulate;

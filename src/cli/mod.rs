@@ -1,15 +1,19 @@
 //! The command line: arguments, progress and messages.
 
 mod analysis;
+mod annotate;
 mod beast_flags;
 mod bets;
+mod combine;
 pub mod compare;
 mod console;
 mod example;
 mod nested;
 mod new;
 mod options;
+mod report;
 mod simulate;
+mod summary;
 
 use std::{
     ffi::OsString,
@@ -67,6 +71,10 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Compare(arguments)) => return Ok(compare::run(&arguments)),
         Some(Command::New(arguments)) => new::run(&arguments)?,
         Some(Command::Bets(arguments)) => bets::run(&arguments)?,
+        Some(Command::Summary(arguments)) => summary::run(&arguments)?,
+        Some(Command::Combine(arguments)) => combine::run(&arguments)?,
+        Some(Command::Annotate(arguments)) => annotate::run(&arguments)?,
+        Some(Command::Report(arguments)) => report::run(&arguments)?,
         Some(Command::Simulate(arguments)) => simulate::run(&arguments)?,
         Some(Command::Check { file, reading, allow_improper }) => {
             analysis::check(&analysis::open(&file)?, &reading, allow_improper)?

@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{bets, compare, nested, new, simulate};
+use super::{annotate, bets, combine, compare, nested, new, report, simulate, summary};
 use crate::input::beast1::Dialect;
 
 const BEAST_FLAGS_NOTE: &str = "BEAST's flags also work with one dash, as in `ferine -seed 1 -overwrite a.xml`.\n\
@@ -54,6 +54,14 @@ pub enum Command {
     Bets(Box<bets::Args>),
     /// Simulate a tree, its rates and its sequences
     Simulate(Box<simulate::Args>),
+    /// Give the means, intervals and effective sample sizes of logs
+    Summary(summary::Args),
+    /// Join and thin logs or tree files, as LogCombiner does
+    Combine(combine::Args),
+    /// Summarise a file of trees in one, as TreeAnnotator does
+    Annotate(annotate::Args),
+    /// Show a run, several chains or a test for temporal signal on one HTML page
+    Report(report::Args),
     /// Test whether two runs sampled the same posterior
     Compare(compare::Args),
 }

@@ -1,8 +1,10 @@
 //! What a run's samples say, with Monte Carlo errors, and whether two runs say the same.
 
+pub mod annotate;
 pub mod clades;
 pub mod column;
 pub mod compare;
+pub mod convergence;
 pub mod ess;
 pub mod root_to_tip;
 pub mod significance;

@@ -1,7 +1,9 @@
 //! The `ferine` program, run as a user runs it.
 
+mod annotate;
 mod bad_input;
 mod bets;
+mod combine;
 mod command_line;
 mod differences;
 mod estimators;
@@ -9,7 +11,9 @@ mod exact;
 mod markup;
 mod nested;
 mod new;
+mod report;
 mod simulate;
 mod states;
+mod summary;
 mod support;
 mod true_values;

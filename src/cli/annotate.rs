@@ -1,0 +1,10 @@
+//! `ferine annotate`.
+
+use super::Failure;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {}
+
+pub fn run(_: &Args) -> Result<(), Failure> {
+    Err(Failure::Message("`ferine annotate` is not implemented".into()))
+}

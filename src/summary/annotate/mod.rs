@@ -1,0 +1,1 @@
+//! One tree that summarises a sample.
