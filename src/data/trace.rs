@@ -1,5 +1,6 @@
 //! Reads BEAST's tab-separated `.log` files a row at a time, including those of a killed or running chain.
 
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 
 use super::lines::{FileError, Lines};
@@ -48,6 +49,24 @@ impl Reader {
     /// The names of the columns after the state's.
     pub fn labels(&self) -> &[String] {
         &self.labels
+    }
+
+    /// Where each of another file's columns is in this one. Repeats of a label pair up in order.
+    pub fn places_of(&self, labels: &[String], other: &Path) -> Result<Vec<usize>, FileError> {
+        let error = |cause| FileError::new(self.lines.path(), format!("{cause} {}", other.display()));
+        let mut unpaired: HashMap<&str, VecDeque<usize>> = HashMap::new();
+        for (place, label) in self.labels.iter().enumerate() {
+            unpaired.entry(label).or_default().push_back(place);
+        }
+        let pair = |label: &String| {
+            let place = unpaired.get_mut(label.as_str()).and_then(VecDeque::pop_front);
+            place.ok_or_else(|| error(format!("this log lacks column `{label}` of")))
+        };
+        let places = labels.iter().map(pair).collect::<Result<_, _>>()?;
+        match unpaired.values().flatten().min() {
+            Some(&extra) => Err(error(format!("column `{}` is not in", self.labels[extra]))),
+            None => Ok(places),
+        }
     }
 
     /// Reads the next row. A last row without its line break may be cut inside a number, and is left out.

@@ -38,34 +38,61 @@ pub struct Clade {
 impl Clades {
     /// Reads a file of trees once, and discards the share `burn_in` of them.
     pub fn read(path: &Path, burn_in: f64) -> Result<Self, FileError> {
+        let census = Census::read(path, burn_in)?;
+        super::enough(census.trees, "trees").map_err(|cause| FileError::new(path, cause))?;
+        let clade = |(&id, &frequency)| Clade { members: census.catalogue.members(id), frequency };
+        let mut clades: Vec<Clade> = census.frequent.iter().map(clade).collect();
+        clades.sort_by(|a, b| a.members.cmp(&b.members));
+        Ok(Self { trees: census.trees, taxa: census.taxa, clades })
+    }
+}
+
+/// The frequencies of a run's clades, each known by a key that is the same in all runs with the same taxa.
+pub(super) struct Census {
+    /// The number of trees after the burn-in, which may be 0.
+    pub(super) trees: usize,
+    pub(super) taxa: Vec<String>,
+    catalogue: Catalogue,
+    counts: Vec<u32>,
+    frequent: HashMap<CladeId, Frequency>,
+}
+
+impl Census {
+    pub(super) fn read(path: &Path, burn_in: f64) -> Result<Self, FileError> {
         let mut reader = Reader::open(path)?;
         let mut catalogue = Catalogue::default();
         let mut trees = Vec::new();
         while let Some(tree) = reader.next_tree()? {
             trees.push(catalogue.add(&tree));
         }
-        let discarded = super::discarded(trees.len(), burn_in, "trees").map_err(|cause| FileError::new(path, cause))?;
-        let trees = &trees[discarded..];
-        let mut clades: Vec<Clade> = occurrences(trees, catalogue.entries.len())
-            .into_par_iter()
-            .map(|(id, found_in)| {
-                let mut indicators = vec![0.0; trees.len()];
-                found_in.into_iter().for_each(|tree| indicators[tree as usize] = 1.0);
-                Clade { members: catalogue.members(id), frequency: Frequency::of(&indicators) }
-            })
-            .filter(|clade| clade.members.len() < reader.taxa().len())
-            .collect();
-        clades.sort_by(|a, b| a.members.cmp(&b.members));
-        Ok(Self { trees: trees.len(), taxa: reader.taxa().to_vec(), clades })
+        let trees = &trees[super::discarded(trees.len(), burn_in)..];
+        let mut counts = vec![0u32; catalogue.entries.len()];
+        trees.iter().flatten().for_each(|&id| counts[id as usize] += 1);
+        let frequent = occurrences(trees, &counts).into_par_iter().map(|(id, found_in)| {
+            let mut indicators = vec![0.0; trees.len()];
+            found_in.into_iter().for_each(|tree| indicators[tree as usize] = 1.0);
+            (id, Frequency::of(&indicators))
+        });
+        Ok(Self { trees: trees.len(), taxa: reader.taxa().to_vec(), frequent: frequent.collect(), catalogue, counts })
+    }
+
+    /// The key and frequency of each clade that reaches [`RAREST_KEPT`].
+    pub(super) fn frequent(&self) -> impl Iterator<Item = (u128, Frequency)> {
+        self.frequent.iter().map(|(&id, &frequency)| (self.catalogue.entries[id as usize].key, frequency))
+    }
+
+    /// Any clade's frequency. It has no ESS below [`RAREST_KEPT`].
+    pub(super) fn frequency(&self, key: u128) -> Frequency {
+        let id = self.catalogue.by_key.get(&key);
+        let share = id.map_or(0.0, |&id| f64::from(self.counts[id as usize]) / self.trees as f64);
+        Frequency { share, ess: id.and_then(|id| self.frequent.get(id)?.ess) }
     }
 }
 
 /// For each clade that is frequent enough to keep, the trees that have it.
-fn occurrences(trees: &[Vec<CladeId>], clade_count: usize) -> Vec<(CladeId, Vec<u32>)> {
-    let mut counts = vec![0u32; clade_count];
-    trees.iter().flatten().for_each(|&id| counts[id as usize] += 1);
+fn occurrences(trees: &[Vec<CladeId>], counts: &[u32]) -> Vec<(CladeId, Vec<u32>)> {
     let is_kept = |id: &&CladeId| f64::from(counts[**id as usize]) >= RAREST_KEPT * trees.len() as f64;
-    let mut found_in = vec![Vec::new(); clade_count];
+    let mut found_in = vec![Vec::new(); counts.len()];
     for (tree, ids) in (0..).zip(trees) {
         ids.iter().filter(is_kept).for_each(|&id| found_in[id as usize].push(tree));
     }
@@ -89,7 +116,7 @@ struct Entry {
 }
 
 impl Catalogue {
-    /// The numbers of a tree's clades.
+    /// The numbers of a tree's clades below the root.
     fn add(&mut self, tree: &Tree) -> Vec<CladeId> {
         if self.entries.is_empty() {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -104,6 +131,8 @@ impl Catalogue {
                 clades.push(below[index]);
             }
         }
+        // The set of all taxa is the last to be completed.
+        clades.pop();
         clades
     }
 

@@ -74,6 +74,13 @@ impl Column {
     }
 }
 
+/// Whether a series holds one number, but for rounding. NaN is no number.
+pub(super) fn is_constant(samples: &[f64]) -> bool {
+    let Some(&first) = samples.first() else { return false };
+    let tolerance = if first.is_finite() { ROUNDED_ZERO.max(RELATIVE_ROUNDING * first.abs()) } else { 0.0 };
+    samples.iter().all(|&value| value == first || (value - first).abs() <= tolerance)
+}
+
 impl Values {
     fn of(samples: &[f64]) -> Self {
         if !samples.iter().all(|value| value.is_finite()) {
@@ -82,7 +89,7 @@ impl Values {
         let mut sorted = samples.to_vec();
         sorted.sort_unstable_by(f64::total_cmp);
         let median = sorted[sorted.len() / 2];
-        let varies = sorted[sorted.len() - 1] - sorted[0] > ROUNDED_ZERO.max(RELATIVE_ROUNDING * median.abs());
+        let varies = !is_constant(samples);
         match Estimate::mean(samples) {
             Some(mean) if varies => {
                 let off_median: Vec<f64> = samples.iter().map(|&value| f64::from(value != median)).collect();

@@ -213,31 +213,36 @@ fn compare_trees(runs: [&Clades; 2]) -> TopologyFinding {
             paired.entry(&clade.members).or_insert([Frequency { share: 0.0, ess: None }; 2])[run] = clade.frequency;
         }
     }
-    let typical_ess = runs.map(median_ess);
+    let typical_ess = runs.map(|run| median_ess(run.clades.iter().map(|clade| clade.frequency), run.trees));
     let mut findings = Vec::new();
     for (members, frequencies) in paired {
-        let values = frequencies.map(|of| of.share);
-        if values[0].max(values[1]) < RAREST_TESTED || values == [1.0; 2] {
-            continue;
-        }
-        let mut ess = credited_ess(frequencies, runs.map(|run| run.trees));
-        // A clade that is slow in one run, among that run's clades, is taken to be as slow in the other. A short run
-        // can stay on one island of trees, and look well mixed there.
-        for run in [0, 1] {
-            let slowness = frequencies[1 - run].ess.map(|other| other / typical_ess[1 - run]);
-            ess[run] = ess[run].min(slowness.unwrap_or(1.0) * typical_ess[run]).max(1.0);
-        }
-        // A clade that a summary leaves out gets the benefit of the doubt.
-        let distance = between_frequencies(values.map(|share| share.max(RAREST_KEPT)), ess);
-        findings.push(CladeFinding { members: members.to_vec(), test: Test { values, ess, distance } });
+        let test = compare_clade(frequencies, runs.map(|run| run.trees), typical_ess);
+        findings.extend(test.map(|test| CladeFinding { members: members.to_vec(), test }));
     }
     findings.sort_by(|a, b| b.test.distance.abs().total_cmp(&a.test.distance.abs()));
     TopologyFinding::Clades(findings)
 }
 
+/// Tests a clade, unless it is rare or certain in both runs. `typical_ess` is each run's [`median_ess`].
+pub(super) fn compare_clade(frequencies: [Frequency; 2], trees: [usize; 2], typical_ess: [f64; 2]) -> Option<Test> {
+    let values = frequencies.map(|of| of.share);
+    if values[0].max(values[1]) < RAREST_TESTED || values == [1.0; 2] {
+        return None;
+    }
+    let mut ess = credited_ess(frequencies, trees);
+    // A clade that is slow in one run, among that run's clades, is taken to be as slow in the other. A short run
+    // can stay on one island of trees, and look well mixed there.
+    for run in [0, 1] {
+        let slowness = frequencies[1 - run].ess.map(|other| other / typical_ess[1 - run]);
+        ess[run] = ess[run].min(slowness.unwrap_or(1.0) * typical_ess[run]).max(1.0);
+    }
+    // A clade that a summary leaves out gets the benefit of the doubt.
+    Some(Test { values, ess, distance: between_frequencies(values.map(|share| share.max(RAREST_KEPT)), ess) })
+}
+
 /// The median ESS of a run's uncertain clades, or its number of trees if it has none.
-fn median_ess(run: &Clades) -> f64 {
-    let mut sizes: Vec<f64> = run.clades.iter().filter_map(|clade| clade.frequency.ess).collect();
+pub(super) fn median_ess(clades: impl Iterator<Item = Frequency>, trees: usize) -> f64 {
+    let mut sizes: Vec<f64> = clades.filter_map(|frequency| frequency.ess).collect();
     sizes.sort_by(f64::total_cmp);
-    sizes.get(sizes.len() / 2).copied().unwrap_or(run.trees as f64)
+    sizes.get(sizes.len() / 2).copied().unwrap_or(trees as f64)
 }

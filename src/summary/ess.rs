@@ -33,7 +33,7 @@ impl Mixing {
 }
 
 /// The autocovariance at every lag, up to a common factor.
-fn autocovariances(series: &[f64]) -> Vec<f64> {
+pub(super) fn autocovariances(series: &[f64]) -> Vec<f64> {
     thread_local! {
         // The planner keeps its plans, which cost more to make than to use.
         static PLANNER: RefCell<RealFftPlanner<f64>> = RefCell::new(RealFftPlanner::new());

@@ -1,6 +1,7 @@
 //! What a run's samples say, with Monte Carlo errors, and whether two runs say the same.
 
 pub mod annotate;
+mod chains;
 pub mod clades;
 pub mod column;
 pub mod compare;
@@ -8,6 +9,7 @@ pub mod convergence;
 pub mod ess;
 pub mod root_to_tip;
 pub mod significance;
+mod statistics;
 mod stored;
 
 pub use stored::Summary;
@@ -16,10 +18,13 @@ pub use stored::Summary;
 pub const MIN_SAMPLES: usize = 20;
 
 /// How many of `total` samples a burn-in, given as a share of them, discards.
-fn discarded(total: usize, burn_in: f64, what: &str) -> Result<usize, String> {
-    let discarded = ((total as f64 * burn_in) as usize).min(total);
-    match total - discarded {
-        kept @ ..MIN_SAMPLES => Err(format!("{kept} {what} follow the burn-in, and at least {MIN_SAMPLES} are needed")),
-        _ => Ok(discarded),
+fn discarded(total: usize, burn_in: f64) -> usize {
+    ((total as f64 * burn_in) as usize).min(total)
+}
+
+fn enough(kept: usize, what: &str) -> Result<(), String> {
+    match kept {
+        ..MIN_SAMPLES => Err(format!("{kept} {what} follow the burn-in, and at least {MIN_SAMPLES} are needed")),
+        _ => Ok(()),
     }
 }

@@ -43,7 +43,8 @@ impl Summary {
             samples.iter_mut().zip(row.values).for_each(|(column, &value)| column.push(value));
         }
         let rows = samples[0].len();
-        let discarded = super::discarded(rows, burn_in, "rows").map_err(|cause| FileError::new(log, cause))?;
+        let discarded = super::discarded(rows, burn_in);
+        super::enough(rows - discarded, "rows").map_err(|cause| FileError::new(log, cause))?;
         let columns =
             reader.labels().par_iter().zip(samples).map(|(name, samples)| Column::new(name, &samples[discarded..]));
         Ok(Self::new(rows - discarded, columns.collect(), trees.map(|path| Clades::read(path, burn_in)).transpose()?))

@@ -1,0 +1,75 @@
+//! The traces of one or more chains of the same analysis, in memory.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::data::lines::FileError;
+use crate::data::trace::Reader;
+
+/// Traces that have the same columns.
+#[derive(Clone, Debug)]
+pub struct Chains {
+    /// The names of the columns after the state's, in the first log's order.
+    pub labels: Vec<String>,
+    /// A trace for each log.
+    pub chains: Vec<Chain>,
+}
+
+/// One chain's whole trace, with the place where its burn-in ends.
+#[derive(Clone, Debug)]
+pub struct Chain {
+    /// The state number of every row.
+    pub states: Vec<u64>,
+    /// For each of [`Chains::labels`], the value in every row. Text is NaN.
+    pub columns: Vec<Vec<f64>>,
+    /// The number of rows in the burn-in.
+    pub discarded: usize,
+}
+
+impl Chains {
+    /// Reads logs, which may have any number of rows, and marks the first `burn_in_share` of each as burn-in.
+    ///
+    /// As in Tracer, the share is of the chain's length, so a tenth of 1,001 rows is 100.
+    pub fn read(logs: &[PathBuf], burn_in_share: f64) -> Result<Self, FileError> {
+        let Some(first) = logs.first() else {
+            return Ok(Self { labels: Vec::new(), chains: Vec::new() });
+        };
+        let labels = Reader::open(first)?.labels().to_vec();
+        let chains: Vec<_> = logs.par_iter().map(|log| Chain::read(log, &labels, first, burn_in_share)).collect();
+        Ok(Self { chains: chains.into_iter().collect::<Result<_, _>>()?, labels })
+    }
+
+    /// The number of rows after the burn-in, in all chains.
+    pub fn samples(&self) -> usize {
+        self.chains.iter().map(|chain| chain.states.len() - chain.discarded).sum()
+    }
+
+    /// A column's values after the burn-in, for each chain.
+    pub fn kept(&self, column: usize) -> Vec<&[f64]> {
+        self.chains.iter().map(|chain| chain.kept(column)).collect()
+    }
+
+    /// A column's values after the burn-in, one chain after another.
+    pub fn pooled(&self, column: usize) -> Vec<f64> {
+        self.kept(column).concat()
+    }
+}
+
+impl Chain {
+    /// A column's values after the burn-in.
+    pub fn kept(&self, column: usize) -> &[f64] {
+        &self.columns[column][self.discarded..]
+    }
+
+    fn read(log: &Path, labels: &[String], first: &Path, burn_in_share: f64) -> Result<Self, FileError> {
+        let mut reader = Reader::open(log)?;
+        let places = reader.places_of(labels, first)?;
+        let (mut states, mut columns) = (Vec::new(), vec![Vec::new(); labels.len()]);
+        while let Some(row) = reader.next_row()? {
+            states.push(row.state);
+            columns.iter_mut().zip(&places).for_each(|(column, &place)| column.push(row.values[place]));
+        }
+        Ok(Self { discarded: super::discarded(states.len().saturating_sub(1), burn_in_share), states, columns })
+    }
+}
