@@ -1,10 +1,173 @@
-//! `ferine annotate`.
+//! `ferine annotate`: TreeAnnotator's flags, for one tree that summarises many.
 
-use super::Failure;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use super::{Failure, tell, with_threads};
+use crate::run::{Destination, check_destinations};
+use crate::summary::annotate::{BurnIn, Heights, Settings, Topology, summarise};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The file of trees, then the file to write [default: standard output]; with --output, only files of trees
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Write to this file, or with `-` to standard output, and pool the trees of every FILE
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// How to choose the topology [default: hipstr; mcc with -heights keep or ca]
+    #[arg(long = "type", value_name = "TYPE", ignore_case = true)]
+    kind: Option<Kind>,
+    /// Annotate the first tree of this file instead
+    #[arg(long, value_name = "FILE", conflicts_with = "kind")]
+    target: Option<PathBuf>,
+    /// Where to put the nodes
+    #[arg(long, default_value = "mean", ignore_case = true)]
+    heights: HeightsFlag,
+    /// Discard the trees before this state
+    #[arg(long, value_name = "STATES", default_value_t = 0)]
+    burnin: u64,
+    /// Discard this many trees
+    #[arg(long = "burninTrees", alias = "burnintrees", value_name = "TREES", default_value_t = 0)]
+    burnin_trees: usize,
+    /// Discard this share of the trees, such as 0.1
+    #[arg(long = "burn-in", value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
+    burnin_share: f64,
+    /// Give a clade with a lower posterior probability no other annotation
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = share)]
+    limit: f64,
+    /// The same for a clade in fewer trees than this
+    #[arg(long = "limitCount", alias = "limitcount", value_name = "N", default_value_t = Settings::default().least_count)]
+    limit_count: usize,
+    /// Treat integer attributes as discrete states
+    #[arg(long = "forceDiscrete", alias = "forcediscrete")]
+    force_discrete: bool,
+    /// Replace the output if it exists
+    #[arg(long)]
+    overwrite: bool,
+    /// Use at most this many threads; 0 means 1 [default: all cores]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
+    threads: Option<i64>,
+    #[arg(long = "hpd2D", alias = "hpd2d", hide = true)]
+    hpd_2d: Option<String>,
+    #[arg(long, hide = true)]
+    reference: Option<String>,
+    #[arg(long, hide = true)]
+    metrics: Option<String>,
+    #[arg(long, hide = true)]
+    ess: bool,
+}
 
-pub fn run(_: &Args) -> Result<(), Failure> {
-    Err(Failure::Message("`ferine annotate` is not implemented".into()))
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Kind {
+    /// The most credible tree that can be put together from sampled splits
+    Hipstr,
+    /// The same, with the clades that most trees have
+    Mrhipstr,
+    /// The most credible sampled tree
+    Mcc,
+    /// Only the clades that most trees have
+    Mrc,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum HeightsFlag {
+    /// As in the sampled or target tree
+    Keep,
+    /// The median over the trees that have the clade
+    Median,
+    /// The mean over the trees that have the clade
+    Mean,
+    /// The mean height of the clade's common ancestor in all trees
+    Ca,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let settings = args.settings().map_err(Failure::Message)?;
+    let (inputs, destination) = args.inputs_and_destination().map_err(Failure::Message)?;
+    check_destinations(&destination)?;
+    with_threads(args.threads, || {
+        let tree = summarise(inputs, &settings).map_err(|error| Failure::Message(error.to_string()))?;
+        match &destination {
+            Some(destination) => destination.write(|out| tree.write(out))?,
+            None => {
+                let mut out = BufWriter::new(io::stdout().lock());
+                tree.write(&mut out).and_then(|()| out.flush())?;
+            }
+        }
+        let name = match settings.topology {
+            Topology::Hipstr => "HIPSTR",
+            Topology::MajorityRuleHipstr => "Majority-rule HIPSTR",
+            Topology::MaximumCladeCredibility => "Maximum clade credibility",
+            Topology::MajorityRule => "Majority-rule consensus",
+            Topology::Target(_) => "Target",
+        };
+        tell(format_args!(
+            "Trees: {} after a burn-in of {}. Distinct clades: {}.\n",
+            tree.trees, tree.discarded, tree.clades
+        ));
+        tell(format_args!("{name} tree: log clade credibility {:.4}\n", tree.log_clade_credibility()));
+        tree.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}\n")));
+        Ok(())
+    })
+}
+
+impl Args {
+    fn settings(&self) -> Result<Settings, String> {
+        let unsupported = [
+            ("hpd2D", self.hpd_2d.is_some()),
+            ("reference", self.reference.is_some()),
+            ("metrics", self.metrics.is_some()),
+            ("ess", self.ess),
+        ];
+        if let Some((flag, _)) = unsupported.iter().find(|(_, is_given)| *is_given) {
+            return Err(format!("TreeAnnotator's -{flag} is not supported"));
+        }
+        let heights = match self.heights {
+            HeightsFlag::Keep => Heights::Keep,
+            HeightsFlag::Median => Heights::Median,
+            HeightsFlag::Mean => Heights::Mean,
+            HeightsFlag::Ca => Heights::CommonAncestor,
+        };
+        let topology = match (&self.target, self.kind, heights) {
+            (Some(path), ..) => Topology::Target(path.clone()),
+            // Without -type, only version 1.10 takes these heights, and it knows no other tree.
+            (_, Some(Kind::Mcc), _) | (_, None, Heights::Keep | Heights::CommonAncestor) => {
+                Topology::MaximumCladeCredibility
+            }
+            (.., Heights::Keep) => return Err("-heights keep needs a tree with heights: -type mcc or -target".into()),
+            (_, Some(Kind::Hipstr) | None, _) => Topology::Hipstr,
+            (_, Some(Kind::Mrhipstr), _) => Topology::MajorityRuleHipstr,
+            (_, Some(Kind::Mrc), _) => Topology::MajorityRule,
+        };
+        Ok(Settings {
+            topology,
+            heights,
+            burn_in: BurnIn { share: self.burnin_share, trees: self.burnin_trees, states: self.burnin },
+            least_posterior: self.limit,
+            least_count: self.limit_count,
+            integers_are_discrete: self.force_discrete,
+        })
+    }
+
+    fn inputs_and_destination(&self) -> Result<(&[PathBuf], Option<Destination>), String> {
+        let (inputs, output) = match (&self.files[..], &self.output) {
+            (inputs, Some(output)) => (inputs, Some(output)),
+            ([_], None) => (&self.files[..], None),
+            ([_, output], None) => (&self.files[..1], Some(output)),
+            _ => return Err("to pool several files of trees, name the output with --output".into()),
+        };
+        let output = output.filter(|path| path.as_os_str() != "-");
+        if let Some(existing) = output.and_then(|path| path.canonicalize().ok())
+            && let Some(input) =
+                inputs.iter().chain(&self.target).find(|input| input.canonicalize().is_ok_and(|path| path == existing))
+        {
+            return Err(format!("{} is an input, and cannot be the output too", input.display()));
+        }
+        Ok((inputs, output.map(|path| Destination { path: path.clone(), overwrite: self.overwrite })))
+    }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
-use nom::bytes::complete::{take_till, take_till1};
+use nom::bytes::complete::take_till;
 use nom::character::complete::char;
 use nom::combinator::recognize;
 use nom::multi::many1_count;
@@ -24,6 +24,30 @@ pub struct Node<'a> {
     /// The length of the branch above, always finite.
     pub length: Option<f64>,
     /// The byte at which the node starts in the text.
+    pub offset: usize,
+}
+
+/// A tree without lists of children, which is quicker to read in bulk, and with its nodes' comments.
+#[derive(Debug)]
+pub struct Flat<'a> {
+    /// The nodes in the order written, so a node's first child follows it.
+    pub nodes: Vec<FlatNode<'a>>,
+    /// The comments after a node's name, bracket or colon, without their own brackets, each with the node's index.
+    pub comments: Vec<(usize, &'a str)>,
+}
+
+/// A [`Node`] that does not list its children.
+#[derive(Debug, Default)]
+pub struct FlatNode<'a> {
+    /// As [`Node::parent`].
+    pub parent: Option<usize>,
+    /// Whether it has no children.
+    pub is_tip: bool,
+    /// As [`Node::label`].
+    pub label: Option<Cow<'a, str>>,
+    /// As [`Node::length`].
+    pub length: Option<f64>,
+    /// As [`Node::offset`].
     pub offset: usize,
 }
 
@@ -69,41 +93,63 @@ pub enum Problem {
 /// assert_eq!(nodes[1].length, Some(0.5));
 /// ```
 pub fn parse(text: &str) -> Result<Vec<Node<'_>>, Error> {
-    let mut tokens = Tokens::new(text);
-    let mut nodes: Vec<Node> = Vec::new();
-    let mut open_clade: Option<usize> = None;
-    loop {
-        tokens.skip_blanks()?;
-        let mut current = nodes.len();
-        nodes.push(Node { parent: open_clade, offset: tokens.offset(), ..Node::default() });
-        if let Some(parent) = open_clade {
-            nodes[parent].children.push(current);
-        }
-        if tokens.eat('(')? {
-            open_clade = Some(current);
-            continue;
-        }
-        nodes[current].label = Some(tokens.name()?.ok_or_else(|| tokens.error(Problem::MissingName))?);
-        // Close clades until a comma starts the next sibling.
+    Flat::parse(text).map(Flat::into_nodes)
+}
+
+impl<'a> Flat<'a> {
+    /// Parses one tree, whose final `;` is optional.
+    pub fn parse(text: &'a str) -> Result<Self, Error> {
+        let mut tokens = Tokens::new(text);
+        let mut nodes: Vec<FlatNode> = Vec::new();
+        let mut open_clade: Option<usize> = None;
         loop {
-            nodes[current].length = tokens.branch_length()?;
-            let Some(parent) = open_clade else {
-                tokens.eat(';')?;
-                return tokens.peek()?.map_or(Ok(nodes), |extra| Err(tokens.error(Problem::Unexpected(extra))));
-            };
-            if tokens.eat(',')? {
-                break;
+            tokens.commented_node = None;
+            tokens.skip_blanks()?;
+            let mut current = nodes.len();
+            nodes.push(FlatNode { parent: open_clade, offset: tokens.offset(), ..FlatNode::default() });
+            if tokens.eat('(')? {
+                open_clade = Some(current);
+                continue;
             }
-            if !tokens.eat(')')? {
-                return Err(match tokens.peek()? {
-                    None | Some(';') => Error { offset: nodes[parent].offset, problem: Problem::UnclosedBracket },
-                    Some(other) => tokens.error(Problem::Unexpected(other)),
-                });
+            nodes[current].is_tip = true;
+            nodes[current].label = Some(tokens.name()?.ok_or_else(|| tokens.error(Problem::MissingName))?);
+            tokens.commented_node = Some(current);
+            // Close clades until a comma starts the next sibling.
+            loop {
+                nodes[current].length = tokens.branch_length()?;
+                let Some(parent) = open_clade else {
+                    tokens.eat(';')?;
+                    return match tokens.peek()? {
+                        None => Ok(Self { nodes, comments: tokens.comments }),
+                        Some(extra) => Err(tokens.error(Problem::Unexpected(extra))),
+                    };
+                };
+                if tokens.eat(',')? {
+                    break;
+                }
+                if !tokens.eat(')')? {
+                    return Err(match tokens.peek()? {
+                        None | Some(';') => Error { offset: nodes[parent].offset, problem: Problem::UnclosedBracket },
+                        Some(other) => tokens.error(Problem::Unexpected(other)),
+                    });
+                }
+                current = parent;
+                open_clade = nodes[current].parent;
+                tokens.commented_node = Some(current);
+                nodes[current].label = tokens.name()?;
             }
-            current = parent;
-            open_clade = nodes[current].parent;
-            nodes[current].label = tokens.name()?;
         }
+    }
+
+    pub(super) fn into_nodes(self) -> Vec<Node<'a>> {
+        let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
+        for (index, FlatNode { parent, label, length, offset, .. }) in self.nodes.into_iter().enumerate() {
+            if let Some(parent) = parent {
+                nodes[parent].children.push(index);
+            }
+            nodes.push(Node { parent, children: Vec::new(), label, length, offset });
+        }
+        nodes
     }
 }
 
@@ -165,11 +211,14 @@ pub fn write(out: &mut impl io::Write, tree: &Tree, length: impl Fn(usize) -> f6
 pub(super) struct Tokens<'a> {
     whole_length: usize,
     rest: &'a str,
+    /// The node to which comments now belong. Without one they are dropped.
+    commented_node: Option<usize>,
+    comments: Vec<(usize, &'a str)>,
 }
 
 impl<'a> Tokens<'a> {
     pub(super) fn new(text: &'a str) -> Self {
-        Self { whole_length: text.len(), rest: text }
+        Self { whole_length: text.len(), rest: text, commented_node: None, comments: Vec::new() }
     }
 
     pub(super) fn offset(&self) -> usize {
@@ -222,9 +271,11 @@ impl<'a> Tokens<'a> {
     }
 
     fn word(&mut self) -> Option<&'a str> {
-        let (rest, word) = bare_word(self.rest).ok()?;
+        const ENDS_WORD: [bool; 256] = byte_set(b" \t\n\x0c\r()[],:;");
+        let end = self.rest.bytes().position(|byte| ENDS_WORD[usize::from(byte)]).unwrap_or(self.rest.len());
+        let (word, rest) = self.rest.split_at(end);
         self.rest = rest;
-        Some(word)
+        (!word.is_empty()).then_some(word)
     }
 
     fn branch_length(&mut self) -> Result<Option<f64>, Error> {
@@ -240,13 +291,22 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    #[inline]
     fn skip_blanks(&mut self) -> Result<(), Error> {
+        match self.rest.as_bytes().first() {
+            Some(b'[' | ..=b' ') => self.skip_some_blanks(),
+            _ => Ok(()),
+        }
+    }
+
+    fn skip_some_blanks(&mut self) -> Result<(), Error> {
         loop {
             self.rest = self.rest.trim_ascii_start();
             if !self.rest.starts_with('[') {
                 return Ok(());
             }
             let length = comment_length(self.rest.as_bytes()).ok_or_else(|| self.error(Problem::UnclosedComment))?;
+            self.comments.extend(self.commented_node.map(|node| (node, &self.rest[1..length - 1])));
             self.rest = &self.rest[length..];
         }
     }
@@ -255,15 +315,21 @@ impl<'a> Tokens<'a> {
 /// The length of the comment that starts `text`. NEXUS comments nest.
 fn comment_length(text: &[u8]) -> Option<usize> {
     let mut depth = 0isize;
-    let end = text.iter().position(|&byte| {
-        depth += isize::from(byte == b'[') - isize::from(byte == b']');
+    let end = memchr::memchr2_iter(b'[', b']', text).find(|&at| {
+        depth += if text[at] == b'[' { 1 } else { -1 };
         depth == 0
     })?;
     Some(end + 1)
 }
 
-fn bare_word(text: &str) -> IResult<&str, &str, ()> {
-    take_till1(|c: char| c.is_ascii_whitespace() || matches!(c, '(' | ')' | '[' | ']' | ',' | ':' | ';'))(text)
+/// For each byte, whether it is one of `members`.
+pub(super) const fn byte_set(mut members: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
+    while let [member, others @ ..] = members {
+        table[*member as usize] = true;
+        members = others;
+    }
+    table
 }
 
 /// What lies between two `mark`s. A doubled mark reads as two quoted pieces side by side, and stays doubled.

@@ -2,19 +2,24 @@
 //!
 //! A file is NEXUS, with or without a translation table, or plain Newick trees one after another.
 
+pub mod annotations;
 mod commands;
+mod taxa;
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::lines::FileError;
-use super::newick::{self, Node, Problem, Tokens};
-use commands::Commands;
+use super::newick::{self, Flat, Node, Tokens, quote};
+use commands::{Commands, line_after};
+use taxa::Taxa;
 
 /// An open file of trees that all have the same taxa.
 pub struct Reader {
+    path: Arc<Path>,
     commands: Commands,
-    taxa: Taxa,
+    taxa: Arc<Taxa>,
 }
 
 /// One sampled tree.
@@ -26,15 +31,73 @@ pub struct Tree<'a> {
     pub taxa: Vec<Option<usize>>,
 }
 
+/// A tree that is not yet parsed, so that it can be skipped, or parsed on another thread.
+pub struct TreeText {
+    path: Arc<Path>,
+    first_line: u64,
+    command: String,
+    /// The byte of the command at which the Newick text starts.
+    start: usize,
+    taxa: Arc<Taxa>,
+}
+
+impl TreeText {
+    /// The number in a name such as `STATE_1000`.
+    pub fn state(&self) -> Option<u64> {
+        let (_, number) = self.command[..self.start].split_once(STATE_PREFIX)?;
+        number.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    }
+
+    /// The Newick text, without its semicolon.
+    pub fn newick(&self) -> &str {
+        &self.command[self.start..]
+    }
+
+    /// The tree, and for each node that is a tip its place in [`Reader::taxa`].
+    pub fn parse(&self) -> Result<(Flat<'_>, Vec<Option<usize>>), FileError> {
+        parse(self.newick(), &self.taxa).map_err(|(offset, cause)| self.error(offset, cause))
+    }
+
+    /// An error at a byte of the Newick text.
+    pub fn error(&self, offset: usize, cause: impl ToString) -> FileError {
+        FileError::at(&self.path, line_after(self.first_line, &self.command[..self.start + offset]), cause)
+    }
+}
+
+const STATE_PREFIX: &str = "STATE_";
+
+/// The offset in a tree's Newick text, and the cause, of a problem.
+type Fault = (usize, String);
+
+fn parse<'a>(text: &'a str, taxa: &Taxa) -> Result<(Flat<'a>, Vec<Option<usize>>), Fault> {
+    let tree = Flat::parse(text).map_err(|error| (error.offset, error.to_string()))?;
+    let taxa = taxa.identify(&tree.nodes)?;
+    Ok((tree, taxa))
+}
+
+/// A file's text up to its first tree, in BEAST's layout. If `numbered`, a table gives the taxa numbers from 1.
+pub fn header<'a>(taxa: impl IntoIterator<Item = &'a str>, numbered: bool) -> String {
+    let names: Vec<Cow<str>> = taxa.into_iter().map(quote).collect();
+    let (count, labels) = (names.len(), names.join("\n\t\t"));
+    let mut text =
+        format!("#NEXUS\n\nBegin taxa;\n\tDimensions ntax={count};\n\tTaxlabels\n\t\t{labels}\n\t\t;\nEnd;\n");
+    text += "\nBegin trees;\n";
+    if numbered {
+        let rows: Vec<_> = names.iter().zip(1..).map(|(name, number)| format!("\t\t{number} {name}")).collect();
+        text += &format!("\tTranslate\n{}\n\t\t;\n", rows.join(",\n"));
+    }
+    text
+}
+
 impl Reader {
     /// Opens a file.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Ok(Self { commands: Commands::open(path)?, taxa: Taxa::default() })
+        Ok(Self { path: path.into(), commands: Commands::open(path)?, taxa: Arc::default() })
     }
 
     /// The taxa's names, sorted so that files with different tables agree. Empty until a tree has been read.
     pub fn taxa(&self) -> &[String] {
-        &self.taxa.names
+        self.taxa.names()
     }
 
     /// Reads the next tree. A last tree that was cut is left out, and the closing `End;` is not needed.
@@ -42,15 +105,39 @@ impl Reader {
         let Some(start) = self.advance_to_tree()? else {
             return Ok(None);
         };
-        let commands = &self.commands;
-        let nodes =
-            newick::parse(&commands.text()[start..]).map_err(|error| commands.error(start + error.offset, error))?;
-        let taxa = self.taxa.identify(&nodes).map_err(|(offset, cause)| commands.error(start + offset, cause))?;
-        Ok(Some(Tree { nodes, taxa }))
+        let (tree, taxa) = parse(&self.commands.text()[start..], &self.taxa)
+            .map_err(|(offset, cause)| self.commands.error(start + offset, cause))?;
+        Ok(Some(Tree { nodes: tree.into_nodes(), taxa }))
     }
 
-    /// Moves to the next command that holds a tree, and gives the byte at which its Newick text starts.
+    /// Reads the next tree as [`Self::next_tree`] does, and leaves the parsing for later.
+    pub fn next_text(&mut self) -> Result<Option<TreeText>, FileError> {
+        Ok(self.advance_to_tree()?.map(|start| TreeText {
+            path: self.path.clone(),
+            first_line: self.commands.first_line(),
+            command: self.commands.text().to_owned(),
+            start,
+            taxa: self.taxa.clone(),
+        }))
+    }
+
+    /// Once no tree is left: whether the file ends inside one.
+    pub fn ends_inside_a_tree(&self) -> bool {
+        self.commands.text().contains('(')
+    }
+
+    /// Moves to the next tree, and gives the byte of the command at which its Newick text starts.
     fn advance_to_tree(&mut self) -> Result<Option<usize>, FileError> {
+        let start = self.find_tree()?;
+        if let (Some(start), []) = (start, self.taxa()) {
+            let first = Flat::parse(&self.commands.text()[start..])
+                .map_err(|error| self.commands.error(start + error.offset, error))?;
+            Arc::make_mut(&mut self.taxa).learn_names(&first.nodes);
+        }
+        Ok(start)
+    }
+
+    fn find_tree(&mut self) -> Result<Option<usize>, FileError> {
         while self.commands.advance()? {
             let commands = &self.commands;
             let locate = |error: newick::Error| commands.error(error.offset, error);
@@ -59,80 +146,16 @@ impl Reader {
                 return Ok(Some(0));
             }
             let keyword = tokens.name().map_err(locate)?.unwrap_or_default();
-            if keyword.eq_ignore_ascii_case("tree") {
+            // A running chain writes `tree ` over the `End;` that was just read, so the command starts with its name.
+            if keyword.eq_ignore_ascii_case("tree") || keyword.starts_with(STATE_PREFIX) {
                 let equals_sign = commands.equals_sign().ok_or_else(|| commands.error(0, "this tree has no `=`"))?;
                 return Ok(Some(equals_sign + 1));
             }
             if keyword.eq_ignore_ascii_case("translate") {
-                self.taxa.translation = read_translation(tokens).map_err(locate)?;
-                self.taxa.by_label.clear();
+                Arc::make_mut(&mut self.taxa).read_translation(tokens).map_err(locate)?;
             }
         }
         Ok(None)
-    }
-}
-
-fn read_translation(mut tokens: Tokens) -> Result<HashMap<String, String>, newick::Error> {
-    let mut table = HashMap::new();
-    while tokens.peek()?.is_some() {
-        let label = tokens.name()?.ok_or_else(|| tokens.error(Problem::MissingName))?;
-        let name = tokens.table_name()?.ok_or_else(|| tokens.error(Problem::MissingName))?;
-        table.insert(label.into_owned(), name.into_owned());
-        if let (false, Some(other)) = (tokens.eat(',')?, tokens.peek()?) {
-            return Err(tokens.error(Problem::Unexpected(other)));
-        }
-    }
-    Ok(table)
-}
-
-/// The taxa of a file's first tree, and the labels that stand for them.
-#[derive(Default)]
-struct Taxa {
-    translation: HashMap<String, String>,
-    names: Vec<String>,
-    by_label: HashMap<String, usize>,
-}
-
-impl Taxa {
-    /// Each tip's taxon, or the offset and cause of a mismatch with the first tree.
-    fn identify(&mut self, nodes: &[Node]) -> Result<Vec<Option<usize>>, (usize, String)> {
-        let tips = || {
-            let tips = nodes.iter().enumerate().filter(|(_, node)| node.children.is_empty());
-            tips.map(|(index, node)| (index, node.offset, node.label.as_deref().unwrap_or_default()))
-        };
-        if self.names.is_empty() {
-            self.names = tips().map(|(.., label)| self.translate(label).to_owned()).collect();
-            self.names.sort();
-            self.names.dedup();
-        }
-        let mut taxa = vec![None; nodes.len()];
-        let mut seen = vec![false; self.names.len()];
-        for (index, offset, label) in tips() {
-            let taxon = self
-                .find(label)
-                .ok_or_else(|| (offset, format!("the first tree has no taxon `{}`", self.translate(label))))?;
-            if std::mem::replace(&mut seen[taxon], true) {
-                return Err((offset, format!("taxon `{}` is in this tree twice", self.names[taxon])));
-            }
-            taxa[index] = Some(taxon);
-        }
-        match seen.iter().position(|&seen| !seen) {
-            Some(absent) => Err((0, format!("this tree lacks taxon `{}`", self.names[absent]))),
-            None => Ok(taxa),
-        }
-    }
-
-    fn find(&mut self, label: &str) -> Option<usize> {
-        if let Some(&taxon) = self.by_label.get(label) {
-            return Some(taxon);
-        }
-        let taxon = self.names.binary_search_by(|name| name.as_str().cmp(self.translate(label))).ok()?;
-        self.by_label.insert(label.to_owned(), taxon);
-        Some(taxon)
-    }
-
-    fn translate<'a>(&'a self, label: &'a str) -> &'a str {
-        self.translation.get(label).map_or(label, String::as_str)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::data::lines::{FileError, Lines};
+use crate::data::newick::byte_set;
 
 /// A file's commands, one in memory at a time.
 pub(super) struct Commands {
@@ -62,11 +63,19 @@ impl Commands {
         self.scanner.equals_sign
     }
 
+    pub(super) fn first_line(&self) -> u64 {
+        self.first_line
+    }
+
     /// An error at a byte of the current command.
     pub(super) fn error(&self, offset: usize, cause: impl ToString) -> FileError {
-        let line = self.first_line + self.text[..offset].matches('\n').count() as u64;
-        FileError::at(self.lines.path(), line, cause)
+        FileError::at(self.lines.path(), line_after(self.first_line, &self.text[..offset]), cause)
     }
+}
+
+/// The line on which `text` ends.
+pub(super) fn line_after(first_line: u64, text: &str) -> u64 {
+    first_line + text.matches('\n').count() as u64
 }
 
 /// Follows quotes and comments from one line of a command to the next.
@@ -81,14 +90,7 @@ struct Scanner {
 impl Scanner {
     /// Finds the command's end in `piece`, which starts at byte `start` of the command.
     fn find_end(&mut self, piece: &str, start: usize) -> Option<usize> {
-        const MATTERS: [bool; 256] = {
-            let (mut table, mut byte) = ([false; 256], 0);
-            while byte < 256 {
-                table[byte] = matches!(byte as u8, b'\'' | b'"' | b'[' | b']' | b'=' | b';');
-                byte += 1;
-            }
-            table
-        };
+        const MATTERS: [bool; 256] = byte_set(b"'\"[]=;");
         let bytes = piece.as_bytes();
         for (at, &byte) in bytes.iter().enumerate().filter(|&(_, &byte)| MATTERS[usize::from(byte)]) {
             match (self.quote, self.comment_depth, byte) {
