@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
-/// Flags that the parser knows under the same name with two dashes.
-const HONOURED: &str = "seed overwrite prefix working threads load_state force_resume save_at save_every save_state \
-    save_stem adaptation_off adaptation_target threshold version help";
+use clap::CommandFactory;
+
+use super::options::Arguments;
 
 /// Flags about Java, BEAGLE and BEAST's console, which change nothing here.
 const NO_EFFECT: &str = "verbose warnings strict window options fail_threads ignore_versions java beagle beagle_info \
@@ -22,7 +22,9 @@ const REFUSED: &str = "mpi particles mc3_chains mc3_delta mc3_temperatures mc3_s
 
 /// Doubles the dash of each flag that Ferine honours, and drops those without effect. BEAST ignores their letter case.
 pub fn translate(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, String> {
-    let mut translated = Vec::new();
+    let mut translated: Vec<OsString> = Vec::new();
+    let mut program = Arguments::command();
+    program.build();
     while let Some(argument) = arguments.next() {
         let flag = argument.to_str().and_then(|text| text.strip_prefix('-'));
         let is_long = |flag: &&str| flag.len() > 1 && flag.starts_with(|c: char| c.is_ascii_alphabetic());
@@ -35,14 +37,19 @@ pub fn translate(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<Os
             arguments.next().ok_or_else(|| format!("-{flag} needs a value"))?;
         } else if among(REFUSED) {
             return Err(format!("BEAST's -{flag} is not supported"));
-        } else if among(HONOURED) {
-            translated.push(format!("--{}", flag.to_ascii_lowercase()).into());
         } else if !among(NO_EFFECT) {
-            // With two dashes, the parser names the unknown flag and suggests the nearest.
-            translated.push(format!("--{flag}").into());
+            let command = translated.get(1).and_then(|name| program.find_subcommand(name)).unwrap_or(&program);
+            // With two dashes, the parser names an unknown flag and suggests the nearest.
+            translated.push(format!("--{}", spelling(command, flag).unwrap_or(flag)).into());
         }
     }
     Ok(translated)
+}
+
+/// How `command` spells a flag that is typed in any letter case.
+fn spelling<'a>(command: &'a clap::Command, flag: &str) -> Option<&'a str> {
+    let names = |option: &'a clap::Arg| option.get_all_aliases().into_iter().flatten().chain(option.get_long());
+    command.get_arguments().flat_map(names).find(|name| name.eq_ignore_ascii_case(flag))
 }
 
 #[cfg(test)]

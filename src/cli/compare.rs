@@ -1,6 +1,6 @@
 //! `ferine compare`: tests one run against another, or against a stored summary.
 
-mod report;
+pub(super) mod report;
 
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@
 pub mod annotations;
 mod commands;
 mod taxa;
+pub mod copy;
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -69,6 +69,11 @@ impl Reader {
         }
     }
 
+    /// The text of the last row read, for each label.
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        cells(&self.lines).skip(1)
+    }
+
     /// Reads the next row. A last row without its line break may be cut inside a number, and is left out.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, FileError> {
         if !advance_to_content(&mut self.lines, |_| ())? {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::BurnIn;
 use crate::data::lines::FileError;
 use crate::data::trace::Reader;
 
@@ -29,14 +30,16 @@ pub struct Chain {
 
 impl Chains {
     /// Reads logs, which may have any number of rows, and marks the first `burn_in_share` of each as burn-in.
-    ///
-    /// As in Tracer, the share is of the chain's length, so a tenth of 1,001 rows is 100.
     pub fn read(logs: &[PathBuf], burn_in_share: f64) -> Result<Self, FileError> {
-        let Some(first) = logs.first() else {
-            return Ok(Self { labels: Vec::new(), chains: Vec::new() });
-        };
-        let labels = Reader::open(first)?.labels().to_vec();
-        let chains: Vec<_> = logs.par_iter().map(|log| Chain::read(log, &labels, first, burn_in_share)).collect();
+        Self::read_with(logs, BurnIn::Share(burn_in_share))
+    }
+
+    /// The same, for either kind of burn-in. It ends at the row where Tracer ends it.
+    pub fn read_with(logs: &[PathBuf], burn_in: BurnIn) -> Result<Self, FileError> {
+        let readers = logs.iter().map(|log| Reader::open(log)).collect::<Result<Vec<_>, _>>()?;
+        let labels = readers.first().map(|first| first.labels().to_vec()).unwrap_or_default();
+        let read = |reader| Chain::read(reader, &labels, &logs[0], burn_in);
+        let chains: Vec<_> = readers.into_par_iter().map(read).collect();
         Ok(Self { chains: chains.into_iter().collect::<Result<_, _>>()?, labels })
     }
 
@@ -62,14 +65,13 @@ impl Chain {
         &self.columns[column][self.discarded..]
     }
 
-    fn read(log: &Path, labels: &[String], first: &Path, burn_in_share: f64) -> Result<Self, FileError> {
-        let mut reader = Reader::open(log)?;
+    fn read(mut reader: Reader, labels: &[String], first: &Path, burn_in: BurnIn) -> Result<Self, FileError> {
         let places = reader.places_of(labels, first)?;
         let (mut states, mut columns) = (Vec::new(), vec![Vec::new(); labels.len()]);
         while let Some(row) = reader.next_row()? {
             states.push(row.state);
             columns.iter_mut().zip(&places).for_each(|(column, &place)| column.push(row.values[place]));
         }
-        Ok(Self { discarded: super::discarded(states.len().saturating_sub(1), burn_in_share), states, columns })
+        Ok(Self { discarded: burn_in.rows_in_tracer(&states), states, columns })
     }
 }

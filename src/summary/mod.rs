@@ -1,9 +1,11 @@
 //! What a run's samples say, with Monte Carlo errors, and whether two runs say the same.
 
 pub mod annotate;
+mod burn_in;
 mod chains;
 pub mod clades;
 pub mod column;
+pub mod combine;
 pub mod compare;
 pub mod convergence;
 pub mod ess;
@@ -12,6 +14,7 @@ pub mod significance;
 mod statistics;
 mod stored;
 
+pub use burn_in::BurnIn;
 pub use stored::Summary;
 
 /// The fewest samples, after the burn-in, from which a Monte Carlo error is estimated.

@@ -7,7 +7,6 @@ use super::ess::{autocovariances, mean_and_deviation};
 
 /// Tracer ignores correlations at this lag and beyond.
 const LAG_LIMIT: usize = 2000;
-const HPD_MASS: f64 = 0.95;
 
 /// A column's samples as Tracer summarises them. What the samples do not determine is NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -22,6 +21,8 @@ pub struct Statistics {
     pub median: f64,
     /// The shortest interval that holds 95% of the samples.
     pub hpd: [f64; 2],
+    /// The shortest that holds half of them.
+    pub half_hpd: [f64; 2],
     /// The effective sample size, if the samples are finite and vary by more than rounding.
     pub ess: Option<f64>,
 }
@@ -33,9 +34,10 @@ impl Statistics {
         let mut sorted = numbers.clone();
         sorted.sort_unstable_by(f64::total_cmp);
         let median = sorted.get(sorted.len().saturating_sub(1) / 2).copied().unwrap_or(f64::NAN);
-        let hpd = shortest_interval(&sorted, HPD_MASS);
+        let [hpd, half_hpd] = [0.95, 0.5].map(|mass| shortest_interval(&sorted, mass));
         let count = numbers.len() as f64;
-        let rough = |mean, spread| Self { mean, standard_error: spread, deviation: spread, median, hpd, ess: None };
+        let rough =
+            |mean, spread| Self { mean, standard_error: spread, deviation: spread, median, hpd, half_hpd, ess: None };
         if numbers.len() < 2 || numbers.iter().any(|value| value.is_infinite()) {
             return rough(numbers.iter().sum::<f64>() / count, f64::NAN);
         }
@@ -44,7 +46,7 @@ impl Statistics {
         }
         let ((mean, spread), ess) = (mean_and_deviation(&numbers), tracer_ess(&numbers));
         let deviation = spread * (count / (count - 1.0)).sqrt();
-        Self { mean, standard_error: spread / ess.sqrt(), deviation, median, hpd, ess: Some(ess) }
+        Self { mean, standard_error: spread / ess.sqrt(), deviation, median, hpd, half_hpd, ess: Some(ess) }
     }
 }
 

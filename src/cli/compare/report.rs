@@ -132,7 +132,11 @@ fn is_below(outcome: &Outcome, ess: f64) -> bool {
 }
 
 /// Names go on the left, numbers line up on the right, and a remark ends the row.
-fn write_table(out: &mut Formatter, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> fmt::Result {
+pub(in crate::cli) fn write_table(
+    out: &mut Formatter,
+    header: &[&str],
+    rows: impl Iterator<Item = Vec<String>>,
+) -> fmt::Result {
     let rows: Vec<Vec<String>> =
         [header.iter().map(|&title| title.to_owned()).collect()].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
@@ -148,7 +152,7 @@ fn write_table(out: &mut Formatter, header: &[&str], rows: impl Iterator<Item = 
 }
 
 /// Six significant figures, and two decimals at least so that large log densities can be told apart.
-fn number(value: f64) -> String {
+pub(in crate::cli) fn number(value: f64) -> String {
     match value.abs().log10().floor() {
         _ if value == 0.0 => "0".to_owned(),
         magnitude @ -2.0..9.0 => format!("{value:.*}", (5.0 - magnitude).max(2.0) as usize),
