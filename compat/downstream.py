@@ -1,8 +1,10 @@
-"""Checks that BEAST's own tools and DendroPy read Ferine's output, awkward taxon names included.
+"""Checks that BEAST's own tools and DendroPy read Ferine's output, awkward taxon names included,
+and that `ferine summary` and `ferine combine` agree with those tools.
 
 Usage: python compat/downstream.py target/release/ferine
 """
 
+import json
 import math
 import os
 import re
@@ -157,6 +159,46 @@ def check_logcombiner(folder: Path, names: list[str]) -> None:
     expect_trees_to_match("logcombiner", read_trees(requote_names(folder / "combined.trees"), names), twice)
 
 
+def check_summary(ferine: str, folder: Path) -> None:
+    """Every statistic must be loganalyser's, but for the zeros that it gives as a constant's median and intervals."""
+    for burn_in in ["0", "2000", "3333"]:
+        arguments = ["-burnin", burn_in, "-short", "-hpd", "-ess", "-stdErr", "run.log"]
+        outputs = run(folder, ferine, "summary", *arguments), run(folder, "loganalyser", *arguments)
+        ours, theirs = (dict(zip(*(line.split("\t")[1:] for line in out.splitlines()[-2:]))) for out in outputs)
+        expect("headings of the short summary", list(ours), list(theirs))
+        for heading, value in theirs.items():
+            is_constant = theirs.get(f"{heading.rpartition(' ')[0]} ESS") == "NaN"
+            if not is_constant:
+                expect_close(f"{heading} after {burn_in} states", float(ours[heading]), float(value))
+    rows = {line.split("\t")[0]: line.split("\t")[1:9] for line in run(folder, "loganalyser", "run.log").splitlines()}
+    for column in json.loads(run(folder, ferine, "summary", "--json", "run.log"))["logs"][0]["columns"]:
+        if not column["is_constant"]:
+            values = [column["mean"], column["deviation"], column["median"], *column["hpd"], column["ess"]]
+            for got, printed in zip(values + column["half_hpd"], rows[column["label"]], strict=True):
+                # It prints four decimals, with an exponent for small positive and large numbers.
+                unit = 1e-4 * 10 ** int(printed.partition("E")[2] or 0)
+                expect(f"{column['label']}: {got} rounds to {printed}", abs(got - float(printed)) <= 0.51 * unit, True)
+
+
+def check_combine(ferine: str, folder: Path, names: list[str]) -> None:
+    """States, values and trees must be logcombiner's. It thins on the grid only in one file that it takes whole."""
+
+    def tree_lines(name: str) -> list[str]:
+        return [line for line in (folder / name).read_text(encoding="utf-8").splitlines() if line.startswith("tree ")]
+
+    for flags, copies in [("", 2), ("-burnin 2000", 3), ("-burnin 3333", 2), ("-resample 2000", 1)]:
+        for suffix, kind in [("log", []), ("trees", ["-trees"])]:
+            arguments = [*kind, *flags.split(), *copies * [f"run.{suffix}"]]
+            run(folder, ferine, "combine", "-overwrite", *arguments, f"ours.{suffix}")
+            run(folder, "logcombiner", *arguments, f"theirs.{suffix}")
+        expect(f"log combined with `{flags}`", read_trace(folder / "ours.log"), read_trace(folder / "theirs.log"))
+        expect(f"trees combined with `{flags}`", tree_lines("ours.trees"), tree_lines("theirs.trees"))
+    thinning = ["combine", "-overwrite", "-burnin", "2000", "-resample", "2000", "-decimal"]
+    run(folder, ferine, *thinning, "run.log", "run.log", "ours.log")
+    run(folder, ferine, *thinning, "-trees", "run.trees", "run.trees", "ours.trees")
+    expect_trees_to_match("ferine combine", read_trees(folder / "ours.trees", names), read_trace(folder / "ours.log"))
+
+
 def check_treeannotator(folder: Path, names: list[str]) -> None:
     run(folder, "treeannotator", "-burnin", "0", "-heights", "mean", "run.trees", "summary.tree")
     (summary,) = read_trees(requote_names(folder / "summary.tree"), names)
@@ -190,9 +232,11 @@ def main() -> None:
         names = run_example(ferine, folder, AWKWARD_NAMES)
         check_loganalyser(folder)
         check_logcombiner(folder, names)
+        check_summary(ferine, folder)
+        check_combine(ferine, folder, names)
         check_treeannotator(folder, names)
         check_marginal_likelihoods(ferine, folder)
-    print("DendroPy, BEAST, loganalyser, logcombiner and treeannotator read Ferine's output.")
+    print("DendroPy, BEAST, loganalyser, logcombiner and treeannotator read Ferine's output, and agree with it.")
 
 
 if __name__ == "__main__":
