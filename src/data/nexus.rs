@@ -4,8 +4,8 @@
 
 pub mod annotations;
 mod commands;
-mod taxa;
 pub mod copy;
+mod taxa;
 
 use std::borrow::Cow;
 use std::path::Path;
