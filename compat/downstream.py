@@ -132,6 +132,17 @@ def expect_trees_to_match(what: str, trees: list[Any], trace: Trace) -> None:
             expect_close(f"{label} of tree {index} from {what}", value, trace[label][index])
 
 
+def expect_same_trees(what: str, trees: list[Any], others: list[Any]) -> None:
+    """Names, shapes, taxa and annotations must be equal, and lengths as far as logcombiner prints them."""
+    expect(f"names of {what}", [tree.label for tree in trees], [tree.label for tree in others])
+    for tree, other in zip(trees, others):
+        expect(f"annotations of {what}", tree.annotations.values_as_dict(), other.annotations.values_as_dict())
+        for pair in zip(tree, other, strict=True):
+            ours, theirs = ((node.taxon and node.taxon.label, node.annotations.values_as_dict()) for node in pair)
+            expect(f"a node of {what}", ours, theirs)
+            expect_close(f"a length in {what}", pair[0].edge_length or 0.0, pair[1].edge_length or 0.0, 1e-11)
+
+
 def check_dendropy(folder: Path, names: list[str]) -> None:
     trace = read_trace(folder / "run.log")
     expect("logged states", trace["state"], list(range(0, CHAIN_LENGTH + 1, LOG_EVERY)))
@@ -182,17 +193,14 @@ def check_summary(ferine: str, folder: Path) -> None:
 
 def check_combine(ferine: str, folder: Path, names: list[str]) -> None:
     """States, values and trees must be logcombiner's. It thins on the grid only in one file that it takes whole."""
-
-    def tree_lines(name: str) -> list[str]:
-        return [line for line in (folder / name).read_text(encoding="utf-8").splitlines() if line.startswith("tree ")]
-
     for flags, copies in [("", 2), ("-burnin 2000", 3), ("-burnin 3333", 2), ("-resample 2000", 1)]:
         for suffix, kind in [("log", []), ("trees", ["-trees"])]:
             arguments = [*kind, *flags.split(), *copies * [f"run.{suffix}"]]
             run(folder, ferine, "combine", "-overwrite", *arguments, f"ours.{suffix}")
             run(folder, "logcombiner", *arguments, f"theirs.{suffix}")
         expect(f"log combined with `{flags}`", read_trace(folder / "ours.log"), read_trace(folder / "theirs.log"))
-        expect(f"trees combined with `{flags}`", tree_lines("ours.trees"), tree_lines("theirs.trees"))
+        theirs = read_trees(requote_names(folder / "theirs.trees"), names)
+        expect_same_trees(f"trees combined with `{flags}`", read_trees(folder / "ours.trees", names), theirs)
     thinning = ["combine", "-overwrite", "-burnin", "2000", "-resample", "2000", "-decimal"]
     run(folder, ferine, *thinning, "run.log", "run.log", "ours.log")
     run(folder, ferine, *thinning, "-trees", "run.trees", "run.trees", "ours.trees")

@@ -63,7 +63,7 @@ pub trait Kind {
     type File;
     /// What follows the last sample.
     const CLOSING: &str;
-    /// Whether LogCombiner keeps the first file's state 0, unless it renumbers.
+    /// Whether the first file's state 0 is kept, as in LogCombiner. Renumbering drops it, so that rows match trees.
     const KEEPS_START: bool;
 
     /// Opens a file, and checks what it can against the first.
