@@ -3,6 +3,7 @@
 pub mod alignment;
 pub mod dates;
 pub mod lines;
+pub mod memory;
 pub mod newick;
 pub mod nexus;
 pub mod patterns;

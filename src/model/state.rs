@@ -135,6 +135,11 @@ impl State {
         self.trees.iter().map(|tree| tree.node_count()).sum()
     }
 
+    /// Whether a slot holds a value on a branch.
+    pub fn is_on_branch(&self, slot: Slot) -> bool {
+        self.branch_values.iter().any(|values| values.node(slot).is_some())
+    }
+
     /// A tree's heights as a parameter: those of the inner nodes, of the root, or both.
     pub fn heights(&self, tree: TreeId, inner: bool, root: bool) -> Parameter {
         let ranks = 0..if inner { self[tree].tip_count() - 2 } else { 0 };

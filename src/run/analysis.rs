@@ -91,6 +91,10 @@ impl StateFile {
     }
 }
 
+fn scaled(states: u64, new: u64, old: u64) -> u64 {
+    (u128::from(states) * u128::from(new) / u128::from(old.max(1))) as u64
+}
+
 impl Analysis {
     /// Where the first state comes from.
     pub fn start(&self) -> crate::sampler::Start {
@@ -121,16 +125,30 @@ impl Analysis {
         traces.chain(self.tree_logs.iter().map(|log| &log.destination)).flatten()
     }
 
-    /// Gives the chain another length. Burn-ins keep their share of it, and no step of a path stays longer.
+    /// Every file that the chain writes, if it ends at this state.
+    pub fn chain_files(&self, last_state: u64) -> Vec<Destination> {
+        let mut replaced: Vec<_> = self.checkpoints.iter().map(|request| request.file.path(last_state)).collect();
+        replaced.dedup();
+        replaced.extend(self.operator_report.clone());
+        self.log_files().cloned().chain(replaced.into_iter().map(|path| Destination { path, overwrite: true })).collect()
+    }
+
+    /// Leaves no step of a path longer than this.
+    pub fn shorten_steps(&mut self, length: u64) {
+        for task in &mut self.after {
+            if let Work::Steps(steps) = &mut task.work
+                && steps.length > length
+            {
+                (steps.burnin, steps.length) = (scaled(steps.burnin, length, steps.length), length);
+            }
+        }
+    }
+
+    /// Gives the chain another length. Burn-ins keep their share of it.
     pub fn set_chain_length(&mut self, length: u64) {
-        let scaled =
-            |states: u64, new: u64, old: u64| (u128::from(states) * u128::from(new) / u128::from(old.max(1))) as u64;
         let written: Vec<_> = self.log_files().map(|log| log.path.clone()).collect();
         for task in &mut self.after {
             match &mut task.work {
-                Work::Steps(steps) if steps.length > length => {
-                    (steps.burnin, steps.length) = (scaled(steps.burnin, length, steps.length), length);
-                }
                 Work::Fit(extract, _) | Work::Summary(extract, ..) => {
                     if let Burnin::Exactly(states) | Burnin::OrTenth(Some(states)) = &mut extract.burnin
                         && written.iter().any(|log| is_same_file(log, &extract.files[0]))
@@ -148,6 +166,15 @@ impl Analysis {
     ///
     /// A log that is read takes the prefix if this run writes it or, as in BEAST, if it is a path's.
     pub fn redirect(&mut self, folder: &Path, prefix: &str, overwrite: bool) {
+        self.move_files(folder, prefix, overwrite, true);
+    }
+
+    /// Sets one of several chains apart, by a prefix on everything that it writes.
+    pub fn label(&mut self, prefix: &str) {
+        self.move_files(Path::new(""), prefix, false, false);
+    }
+
+    fn move_files(&mut self, folder: &Path, prefix: &str, overwrite: bool, as_beast: bool) {
         let rename = |path: &mut PathBuf| {
             let name = OsString::from_iter([prefix.as_ref(), path.file_name().unwrap_or_default()]);
             *path = folder.join(path.with_file_name(name));
@@ -163,7 +190,7 @@ impl Analysis {
         let written: Vec<_> = logs.map(|log| log.path.clone()).collect();
         let follow = |files: &mut [PathBuf], is_path: bool| {
             for file in files {
-                let is_prefixed = is_path || written.iter().any(|log| is_same_file(log, file));
+                let is_prefixed = is_path && as_beast || written.iter().any(|log| is_same_file(log, file));
                 if is_prefixed { rename(file) } else { *file = folder.join(&file) }
             }
         };
@@ -181,7 +208,7 @@ impl Analysis {
         self.operator_report.iter_mut().for_each(rename);
         for request in &mut self.checkpoints {
             let (StateFile::Fixed(path) | StateFile::Numbered(path)) = &mut request.file;
-            *path = folder.join(&path);
+            if as_beast { *path = folder.join(&path) } else { rename(path) }
         }
     }
 }

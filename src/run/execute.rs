@@ -1,4 +1,4 @@
-//! Running a chain from a valid start to its last state, with all its output.
+//! Running a chain from a valid start or a checkpoint, with all its output.
 
 use std::{
     io,
@@ -8,22 +8,22 @@ use std::{
 };
 
 use super::{
-    Analysis, Checkpoints, Destination, Error, Names,
+    Analysis, Checkpoints, Error, Names, Store,
     logs::{Logs, Writer, is_due, next_due},
     operator_report::operator_report,
-    output::check_destinations,
+    progress::Progress,
     state,
     trees::TreeWriter,
 };
-use crate::sampler::{Chain, Rng};
+use crate::sampler::{Chain, Packed, Rng, Space};
 
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A file is flushed early once this many bytes wait.
 const FLUSH_SIZE: usize = 1 << 20;
 
-/// The chain pauses at each multiple of this, to report progress. A count, unlike the clock, is the same in every run.
-const PAUSE_EVERY: NonZeroU64 = NonZeroU64::new(1000).unwrap();
+/// A chain pauses at each multiple of this, to report progress. A count, unlike the clock, is the same in every run.
+pub(super) const PAUSE_EVERY: NonZeroU64 = NonZeroU64::new(1000).unwrap();
 
 /// Where a run shows what it is doing.
 pub trait Console {
@@ -40,98 +40,142 @@ pub trait Console {
     fn progress(&mut self, states: u64);
 }
 
-/// A chain that is ready to run, with its files open.
-#[derive(Debug)]
+/// A chain with its files open.
 pub struct Run {
     chain: Chain,
-    first_state: u64,
-    last_state: u64,
+    state: u64,
+    /// The state at the first pause, which is after the warm-up.
+    early: Option<Packed>,
     logs: Logs,
+    store: Store,
     operator_report: Option<PathBuf>,
     checkpoints: Vec<Checkpoints>,
     names: Names,
 }
 
+impl Analysis {
+    /// The chain at its start.
+    pub fn chain(&self, rng: Rng) -> Chain {
+        let chain = Chain::new(self.model.clone(), self.operators.clone(), rng);
+        if self.as_written { chain } else { chain.with_own_moves(self.start()) }
+    }
+}
+
 impl Run {
-    /// Opens every output, or none. The analysis holds a valid state, whose number is `first_state`.
-    ///
-    /// `comments` head each trace.
-    pub fn open(analysis: Analysis, rng: Rng, first_state: u64, comments: &[String]) -> Result<Self, Error> {
-        let last_state = first_state.saturating_add(analysis.chain_length);
-        let mut replaced: Vec<_> = analysis.checkpoints.iter().map(|request| request.file.path(last_state)).collect();
-        replaced.dedup();
-        replaced.extend(analysis.operator_report.clone());
-        let replaced: Vec<_> = replaced.into_iter().map(|path| Destination { path, overwrite: true }).collect();
-        check_destinations(analysis.log_files().chain(&replaced))?;
-
-        let start = analysis.start();
-        let Analysis { model, operators, operator_report, checkpoints, names, .. } = analysis;
-        let mut logs = Logs::default();
-        let trees = analysis.tree_logs.into_iter().map(|log| Writer::Trees(TreeWriter::new(log, &model)));
-        for writer in analysis.traces.into_iter().map(Writer::Trace).chain(trees) {
-            logs.open(writer, &model, comments)?;
+    /// Continues from the store, and trims the logs to that point. If it holds nothing, the logs are replaced, and the
+    /// chain starts from the analysis's valid state, whose number is `state`. `comments` head each trace.
+    pub fn open(analysis: Analysis, rng: Rng, mut state: u64, comments: &[String], store: Store) -> Result<Self, Error> {
+        let (mut chain, mut logs, mut early) = (analysis.chain(rng), Logs::default(), None);
+        let Analysis { model, traces, tree_logs, operator_report, checkpoints, names, .. } = analysis;
+        let trees = tree_logs.into_iter().map(|log| Writer::Trees(TreeWriter::new(log, &model)));
+        let writers: Vec<_> = traces.into_iter().map(Writer::Trace).chain(trees).collect();
+        let saved = Progress::resume(&store, &mut chain, &writers)?;
+        let is_new = saved.is_none();
+        match saved {
+            Some(saved) => {
+                (state, early) = (saved.state, saved.early);
+                for (writer, mark) in writers.into_iter().zip(saved.logs) {
+                    logs.open(writer, &model, comments, mark)?;
+                }
+            }
+            None => writers.into_iter().try_for_each(|writer| logs.open(writer, &model, comments, None))?,
         }
-        let mut chain = Chain::new(model, operators, rng);
-        if !analysis.as_written {
-            chain = chain.with_own_moves(start);
+        let mut run = Self { chain, state, early, logs, store, operator_report, checkpoints, names };
+        if is_new {
+            run.log(String::new());
+            run.save()?;
+            run.save_states(true)?;
         }
-        Ok(Self { chain, first_state, last_state, logs, operator_report, checkpoints, names })
+        Ok(run)
     }
 
-    /// Runs the chain to its end, and returns it.
-    pub fn execute(mut self, console: &mut dyn Console) -> Result<Chain, Error> {
-        let started = Instant::now();
-        let (mut state, mut next_flush) = (self.first_state, started);
-        loop {
-            let now = Instant::now();
-            self.log(state, now - started);
-            let saves = self.saves_at(state);
-            // The logs reach the disk first, so that they always cover a saved state.
-            if now >= next_flush || !saves.is_empty() || self.logs.backlog() > FLUSH_SIZE {
+    /// The number of the present state.
+    pub fn state(&self) -> u64 {
+        self.state
+    }
+
+    /// Runs the chain up to a state, and leaves a checkpoint there.
+    pub fn advance_to(&mut self, last_state: u64, console: &mut dyn Console) -> Result<(), Error> {
+        let (started, first_state, store) = (Instant::now(), self.state, self.store.clone());
+        let (mut saved, mut flushed) = (started, started);
+        console.begin(last_state.saturating_sub(first_state));
+        self.logs.flush(console)?;
+        while self.state < last_state {
+            store.tick(&mut saved, || self.save().and_then(|()| self.logs.flush(console)))?;
+            let next = self.next_pause().min(last_state);
+            self.chain.advance(next - self.state);
+            self.state = next;
+            if self.early.is_none() {
+                self.early = Some(self.space().pack(self.chain.model().state()));
+            }
+            let pace = started.elapsed().as_secs_f64() * 1e6 / (next - first_state) as f64;
+            self.log(format_args!("{pace:.2} seconds/million states"));
+            if flushed.elapsed() >= FLUSH_INTERVAL || self.logs.backlog() > FLUSH_SIZE {
                 self.logs.flush(console)?;
-                next_flush = now + FLUSH_INTERVAL;
+                flushed = Instant::now();
             }
-            for path in saves {
-                state::save(&path, &self.chain, &self.names, state)?;
-            }
-            console.progress(state - self.first_state);
-            if state == self.last_state {
-                return self.finish(console);
-            }
-            let next = self.next_pause(state);
-            self.chain.advance(next - state);
-            state = next;
+            self.save_states(false)?;
+            console.progress(next - first_state);
         }
+        if last_state > first_state {
+            self.save()?;
+        }
+        self.logs.flush(console)
     }
 
-    fn next_pause(&self, state: u64) -> u64 {
+    fn space(&self) -> Space {
+        Space::new(self.chain.model().state(), self.chain.operators())
+    }
+
+    fn save(&mut self) -> Result<(), Error> {
+        // The logs reach the disk first, so that they always cover a checkpoint.
+        let logs = self.logs.secure()?;
+        Progress { state: self.state, chain: self.chain.snapshot(), early: self.early.clone(), logs }.save(&self.store)
+    }
+
+    fn next_pause(&self) -> u64 {
         let intervals =
             self.logs.writers.iter().map(Writer::every).chain(self.checkpoints.iter().map(|request| request.every));
-        let multiples = intervals.flatten().chain([PAUSE_EVERY]).map(|every| next_due(every, state));
-        let single = self.checkpoints.iter().filter_map(|request| request.at).filter(|&at| at > state);
-        multiples.chain(single).fold(self.last_state, u64::min)
+        let multiples = intervals.flatten().map(|every| next_due(every, self.state));
+        let single = self.checkpoints.iter().filter_map(|request| request.at).filter(|&at| at > self.state);
+        multiples.chain(single).fold(next_due(PAUSE_EVERY, self.state), u64::min)
     }
 
-    fn saves_at(&self, state: u64) -> Vec<PathBuf> {
-        let due = |request: &&Checkpoints| {
-            request.at == Some(state) || (state > self.first_state && is_due(request.every, state))
-        };
-        self.checkpoints.iter().filter(due).map(|request| request.file.path(state)).collect()
+    /// Writes the state files that are due.
+    fn save_states(&mut self, is_start: bool) -> Result<(), Error> {
+        for request in &self.checkpoints {
+            if request.at == Some(self.state) || (!is_start && is_due(request.every, self.state)) {
+                self.logs.write_files()?;
+                state::save(&request.file.path(self.state), &self.chain, &self.names, self.state)?;
+            }
+        }
+        Ok(())
     }
 
-    fn log(&mut self, state: u64, elapsed: Duration) {
-        let done = state - self.first_state;
-        let speed = || match done {
-            0 => "\t-".to_owned(),
-            _ => format!("\t{:.2} seconds/million states", elapsed.as_secs_f64() * 1e6 / done as f64),
-        };
+    /// A row on the screen ends with the pace.
+    fn log(&mut self, pace: impl std::fmt::Display) {
+        let remark = || Some(format!("\t{pace}")).filter(|text| text.len() > 1).unwrap_or("\t-".into());
         for index in 0..self.logs.writers.len() {
             let (writer, out) = self.logs.log(index);
-            writer.push(out, state, self.chain.model(), speed);
+            writer.push(out, self.state, self.chain.model(), remark);
         }
     }
 
-    fn finish(mut self, console: &mut dyn Console) -> Result<Chain, Error> {
+    /// The parameters with a free number that is still as it was at the first pause.
+    pub fn unmoved(&self) -> Vec<String> {
+        let (space, now) = (self.space(), self.chain.model().state());
+        let mut then = now.clone();
+        if self.early.as_ref().is_none_or(|early| *early == space.pack(now) && self.state <= PAUSE_EVERY.get())
+            || self.early.iter().any(|early| space.unpack(early, &mut then).is_err())
+        {
+            return Vec::new();
+        }
+        let is_stuck = |&slot: &_| space.moves_slot(slot) && then[slot] == now[slot];
+        self.names.parameters.iter().filter(|(_, slots)| slots.iter().any(is_stuck)).map(|(id, _)| id.clone()).collect()
+    }
+
+    /// Writes the table of moves, and returns the chain.
+    pub fn finish(mut self, console: &mut dyn Console) -> Result<Chain, Error> {
         self.logs.close();
         let report = operator_report(&self.chain.reports());
         self.logs.screen += &report;

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU64;
 
-use super::{Console, Destination, Error, Trace, output::RecordFile, trees::TreeWriter};
+use super::{Console, Destination, Error, Trace, output::{Mark, RecordFile}, trees::TreeWriter};
 use crate::model::Model;
 
 /// Turns states into the records of one log.
@@ -20,7 +20,7 @@ impl Writer {
         }
     }
 
-    fn destination(&self) -> Option<&Destination> {
+    pub fn destination(&self) -> Option<&Destination> {
         match self {
             Self::Trace(trace) => trace.destination.as_ref(),
             Self::Trees(writer) => writer.log.destination.as_ref(),
@@ -58,7 +58,7 @@ pub fn next_due(every: NonZeroU64, state: u64) -> u64 {
 }
 
 /// Logs, each with its file unless it goes to the screen.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Logs {
     pub writers: Vec<Writer>,
     files: Vec<Option<RecordFile>>,
@@ -67,12 +67,13 @@ pub struct Logs {
 }
 
 impl Logs {
-    /// Adds a log, creating its file. `comments` head a trace.
-    pub fn open(&mut self, writer: Writer, model: &Model, comments: &[String]) -> Result<(), Error> {
-        let create = |destination: &Destination| RecordFile::create(&destination.path, writer.closing());
-        self.files.push(writer.destination().map(create).transpose()?);
+    /// Adds a log, which continues its file from a mark or replaces it. `comments` head a trace.
+    pub fn open(&mut self, writer: Writer, model: &Model, comments: &[String], mark: Option<Mark>) -> Result<(), Error> {
+        let open = |destination: &Destination| RecordFile::open(&destination.path, writer.closing(), mark);
+        self.files.push(writer.destination().map(open).transpose()?);
         self.writers.push(writer);
         match self.log(self.writers.len() - 1) {
+            _ if mark.is_some() => {}
             (Writer::Trace(trace), out) => trace.push_header(out, comments),
             (Writer::Trees(writer), out) => writer.push_header(out, model),
         }
@@ -89,8 +90,17 @@ impl Logs {
         self.files.iter().flatten().map(|file| file.pending.len()).max().unwrap_or(0)
     }
 
+    pub fn write_files(&mut self) -> Result<(), Error> {
+        self.files.iter_mut().flatten().try_for_each(RecordFile::flush)
+    }
+
+    /// Puts the files on the disk, and marks the end of each.
+    pub fn secure(&mut self) -> Result<Vec<Option<Mark>>, Error> {
+        self.files.iter_mut().map(|file| file.as_mut().map_or(Ok(None), RecordFile::secure)).collect()
+    }
+
     pub fn flush(&mut self, console: &mut dyn Console) -> Result<(), Error> {
-        self.files.iter_mut().flatten().try_for_each(RecordFile::flush)?;
+        self.write_files()?;
         console.print(&self.screen).map_err(Error::Console)?;
         self.screen.clear();
         Ok(())

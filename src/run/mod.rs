@@ -7,7 +7,9 @@ mod nested;
 mod number;
 mod operator_report;
 mod output;
+mod progress;
 pub mod state;
+mod store;
 pub mod tasks;
 mod trace;
 mod trees;
@@ -22,6 +24,8 @@ pub use execute::{Console, Run};
 pub use nested::NestedOutput;
 pub use number::NumberFormat;
 pub use output::{Destination, check_destinations};
+pub use progress::Progress;
+pub use store::{Claim, Store};
 pub use trace::{Columns, Quantity, Trace};
 pub use trees::TreeLog;
 
@@ -44,6 +48,23 @@ pub enum Error {
         /// The cause.
         source: io::Error,
     },
+    /// An output that is locked.
+    #[error("another process is writing {}", .0.display())]
+    InUse(PathBuf),
+    /// A checkpoint that cannot be continued.
+    #[error("cannot continue from {}: {cause}", path.display())]
+    Checkpoint {
+        /// Its file.
+        path: PathBuf,
+        /// Why not.
+        cause: String,
+    },
+    /// A step whose start does not exist yet.
+    #[error("this step has no start yet; run its chain's unit first")]
+    Early,
+    /// The work was asked to stop, and has left a checkpoint.
+    #[error("the run was stopped")]
+    Stopped,
     /// A log that a task cannot use.
     #[error(transparent)]
     Log(#[from] FileError),

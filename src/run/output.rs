@@ -3,13 +3,15 @@
 use std::{
     collections::HashSet,
     fs::{self, File, OpenOptions},
-    io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write},
+    io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
 use atomic_write_file::AtomicWriteFile;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
 
-use super::Error;
+use super::{Claim, Error, store::lock};
 
 /// A file that a run means to write.
 #[derive(Clone, Debug)]
@@ -49,23 +51,77 @@ pub fn check_destinations<'a>(destinations: impl IntoIterator<Item = &'a Destina
     Ok(())
 }
 
+/// The start of a file, up to the end of a record.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Mark {
+    length: u64,
+    hash: u64,
+}
+
+/// The hash of a file's first bytes, ready for more.
+fn hash_start(file: &File, length: u64) -> io::Result<Box<Xxh3>> {
+    let mut hasher = Box::new(Xxh3::new());
+    io::copy(&mut file.take(length), &mut hasher).map(|_| hasher)
+}
+
+impl Mark {
+    /// Whether a file reaches this far. It is an error if it does, with other content.
+    pub fn is_in(self, path: &Path) -> Result<bool, String> {
+        let hash = |file: File| match file.metadata()?.len() < self.length {
+            true => Ok(None),
+            false => hash_start(&file, self.length).map(|hasher| Some(hasher.digest())),
+        };
+        match File::open(path).and_then(hash) {
+            Err(error) => Err(format!("cannot read {}: {error}", path.display())),
+            Ok(Some(hash)) if hash != self.hash => Err(format!("{} has changed since it was written", path.display())),
+            Ok(hash) => Ok(hash.is_some()),
+        }
+    }
+}
+
 /// A file of records, followed by a closing text that each flush moves to the new end.
-#[derive(Debug)]
 pub struct RecordFile {
     path: PathBuf,
     file: File,
     closing: &'static str,
     /// The length of the records on disk.
     written: u64,
+    /// Their hash, unless the file is a device or a pipe.
+    hasher: Option<Box<Xxh3>>,
     /// Whole records that wait for the next flush.
     pub pending: String,
 }
 
 impl RecordFile {
-    /// Creates or empties the file.
-    pub fn create(path: &Path, closing: &'static str) -> Result<Self, Error> {
-        let file = File::create(path).map_err(|source| Error::writing(path, source))?;
-        Ok(Self { path: path.to_owned(), file, closing, written: 0, pending: String::new() })
+    /// Locks the file, and cuts it back to a mark, or else to nothing.
+    pub fn open(path: &Path, closing: &'static str, mark: Option<Mark>) -> Result<Self, Error> {
+        let failed = |source| Error::writing(path, source);
+        let file = File::options().read(mark.is_some()).write(true).create(true).truncate(false).open(path).map_err(failed)?;
+        let (written, is_plain) = (mark.map_or(0, |mark| mark.length), file.metadata().map_err(failed)?.is_file());
+        let mut records = Self { path: path.to_owned(), file, closing, written, hasher: None, pending: String::new() };
+        if is_plain {
+            // Elsewhere a lock would keep Tracer from reading the file.
+            #[cfg(unix)]
+            lock(&records.file, path, Claim::Sole)?;
+            records.hasher = Some(hash_start(&records.file, written).map_err(failed)?);
+            records.cut_back().map_err(failed)?;
+        }
+        Ok(records)
+    }
+
+    /// Drops whatever follows the whole records, and closes them.
+    fn cut_back(&mut self) -> io::Result<()> {
+        self.file.set_len(self.written)?;
+        self.file.seek(SeekFrom::Start(self.written))?;
+        self.file.write_all(if self.written > 0 { self.closing.as_bytes() } else { &[] })
+    }
+
+    /// Puts all records on the disk, beyond the reach of a power cut.
+    pub fn secure(&mut self) -> Result<Option<Mark>, Error> {
+        self.flush()?;
+        let Some(hasher) = &self.hasher else { return Ok(None) };
+        self.file.sync_data().map_err(|source| Error::writing(&self.path, source))?;
+        Ok(Some(Mark { length: self.written, hash: hasher.digest() }))
     }
 
     /// Writes the pending records. On failure the file is cut back to its last complete state.
@@ -73,19 +129,18 @@ impl RecordFile {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let length = self.pending.len() as u64;
+        let length = self.pending.len();
         self.pending.push_str(self.closing);
         let outcome = self.write_at_end();
-        self.pending.clear();
-        if let Err(source) = outcome {
+        if outcome.is_ok() {
+            self.written += length as u64;
+            self.hasher.iter_mut().for_each(|hasher| hasher.update(&self.pending.as_bytes()[..length]));
+        } else {
             // The first failure is the one to report, whether or not the repair works.
-            self.pending.push_str(if self.written > 0 { self.closing } else { "" });
-            let _ = self.file.set_len(self.written).and_then(|()| self.write_at_end());
-            self.pending.clear();
-            return Err(Error::writing(&self.path, source));
+            _ = self.cut_back();
         }
-        self.written += length;
-        Ok(())
+        self.pending.clear();
+        outcome.map_err(|source| Error::writing(&self.path, source))
     }
 
     fn write_at_end(&mut self) -> io::Result<()> {
@@ -105,7 +160,7 @@ mod tests {
     fn the_closing_text_follows_every_flush() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.trees");
-        let mut file = RecordFile::create(&path, "End;\n").unwrap();
+        let mut file = RecordFile::open(&path, "End;\n", None).unwrap();
         for (record, whole) in [("a\n", "a\nEnd;\n"), ("b\n", "a\nb\nEnd;\n")] {
             file.pending.push_str(record);
             file.flush().unwrap();

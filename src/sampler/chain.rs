@@ -4,8 +4,9 @@ use rand::SeedableRng;
 
 use super::operators::Mixture;
 use super::schedule::Schedule;
-use super::{Operator, Rng, Start, Tally, Tuning};
-use crate::model::Model;
+use super::{Foreign, Operator, Rng, Snapshot, Space, Start, Tally, Tuning};
+use crate::data::memory::{Keeper, Memory};
+use crate::model::{Entry, Model};
 
 /// One line of a chain's account of its moves.
 #[derive(Clone, Debug)]
@@ -96,6 +97,42 @@ impl Chain {
     /// A copy with random numbers of its own, which are seeded from this chain's.
     pub fn fork(&mut self) -> Self {
         Self { rng: Rng::from_rng(&mut self.rng), ..self.clone() }
+    }
+
+    /// What its moves have learnt and done.
+    pub fn remember(&mut self, keeper: &mut Keeper) {
+        keeper.each("operator", &mut self.operators, |operator, keeper| {
+            keeper.keep("tuning", &mut operator.tuning);
+            keeper.keep("tally", &mut operator.tally);
+        });
+        if let Sampler::Scheduled(schedule, covered) = &mut self.sampler {
+            keeper.keep("covered", covered);
+            schedule.remember(keeper);
+        }
+    }
+
+    /// All that another chain on the same model needs to go on as this one will.
+    pub fn snapshot(&mut self) -> Snapshot {
+        let (moves, state) = (Memory::save(|keeper| self.remember(keeper)), self.model.state());
+        let space = Space::new(state, &self.operators);
+        let bounds = space.changing_slots(state).into_iter().map(|slot| state.bounds(Entry::Value(slot))).collect();
+        Snapshot { state: space.pack(state), bounds, log_posterior: self.model.log_posterior(), rng: self.rng.clone(), moves }
+    }
+
+    /// Takes the place of a chain with the same operators and the same target.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Foreign> {
+        let space = Space::new(self.model.state(), &self.operators);
+        self.edit(|model| {
+            let state = model.state_mut();
+            for (slot, &(lower, upper)) in space.changing_slots(state).into_iter().zip(&snapshot.bounds) {
+                state.restrict(slot, lower, upper);
+            }
+            space.unpack(&snapshot.state, state)
+        })?;
+        snapshot.moves.restore(|keeper| self.remember(keeper));
+        self.rng = snapshot.rng.clone();
+        let gap = (self.model.log_posterior() - snapshot.log_posterior).abs();
+        (gap <= 1e-6 * (1.0 + snapshot.log_posterior.abs())).then_some(()).ok_or(Foreign)
     }
 
     /// The model at the current state.

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use rand::RngExt;
+use serde::{Deserialize, Serialize};
 
 use super::Rng;
 use crate::data::rollback::Verdict;
@@ -15,7 +16,7 @@ pub(super) type Proposal = Option<f64>;
 const TIMED_EVERY: u32 = 61;
 
 /// What a move has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tally {
     /// Proposals that were kept.
     pub accepted: u64,
@@ -23,6 +24,7 @@ pub struct Tally {
     pub rejected: u64,
     /// The time spent, estimated from a sample of the proposals.
     pub time: Duration,
+    #[serde(skip)]
     started: Option<Instant>,
 }
 
@@ -78,7 +80,7 @@ impl Tally {
 /// A step size that seeks a rate of acceptance.
 ///
 /// Its corrections fade, which keeps the chain's limit right: Roberts and Rosenthal (2007), J. Appl. Probab. 44:458.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tuning {
     /// The step size, which is positive.
     pub size: f64,

@@ -6,6 +6,7 @@ mod moves;
 pub mod operators;
 mod regraft;
 mod schedule;
+mod snapshot;
 mod space;
 pub mod start;
 
@@ -14,6 +15,7 @@ pub use metropolis::{Tally, Tuning};
 pub(crate) use moves::categories::RoundedNormal;
 pub use operators::Operator;
 pub use schedule::{Dimensions, Interval, KeptSum, Start, UnknownSpace};
+pub use snapshot::{Foreign, Packed, Snapshot};
 pub use space::Space;
 
 /// The generator behind every random choice.

@@ -68,15 +68,13 @@ impl Path {
         objection(chain.model()).map_or(Ok(()), Err)
     }
 
-    /// Takes a chain to another power, where it runs some states, and returns a copy with which to sample there.
-    pub fn descend(&self, chain: &mut Chain, power: f64, burnin: u64) -> Chain {
+    /// Makes a power the chain's target, and lets its moves adapt to that.
+    pub fn aim(&self, chain: &mut Chain, power: f64) {
         chain.edit(|model| {
             model.state_mut().set_value(self.power, power);
             let source = self.source.iter().map(|&term| (term, power));
             model.set_powers(source.chain(self.destination.iter().map(|&term| (term, 1.0 - power))));
         });
         chain.retune(power);
-        chain.advance(burnin);
-        chain.fork()
     }
 }

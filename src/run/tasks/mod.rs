@@ -1,6 +1,7 @@
 //! What a file asks for before and after its chain: fits to logs, paths of power posteriors, and analyses of logs.
 
 mod check;
+mod descent;
 mod extract;
 mod fit;
 mod priors;
@@ -18,7 +19,7 @@ pub use fit::Fit;
 pub use steps::Steps;
 pub use summary::Summary;
 
-use super::{Console, Destination, Error};
+use super::{Console, Destination, Error, Store};
 use crate::sampler::{Chain, Rng};
 
 /// One request, with its place in the file's text.
@@ -61,27 +62,61 @@ pub fn is_same_file(first: &Path, second: &Path) -> bool {
     first == second || whole(first).is_some_and(|first| Some(first) == whole(second))
 }
 
-/// Carries out the tasks that follow a chain. `comments` head each trace.
-pub fn carry_out(
-    tasks: &[Task],
-    mut chain: Chain,
-    as_written: bool,
-    comments: &[String],
-    console: &mut dyn Console,
-) -> Result<(), Error> {
+/// Which of the work after a chain a process does. Only the first path is ever shared out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Share {
+    /// All that is missing.
+    All,
+    /// Finding each step's start.
+    Starts,
+    /// Sampling one step.
+    Step(usize),
+}
+
+/// How to carry out the tasks after a chain.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// Which part of them.
+    pub share: Share,
+    /// Whether to run exactly the file's operators.
+    pub as_written: bool,
+    /// Whether an earlier process may have done some.
+    pub is_resumed: bool,
+    /// The head of each trace.
+    pub comments: &'a [String],
+    /// Where they keep their progress.
+    pub store: &'a Store,
+}
+
+/// The first path among some tasks, with its part of their store.
+pub fn first_path<'t>(tasks: &'t [Task], store: &Store) -> Option<(&'t Steps, Store)> {
+    let steps = tasks.iter().find_map(|task| if let Work::Steps(steps) = &task.work { Some(steps) } else { None });
+    Some((steps?, store.part("path1")))
+}
+
+/// Carries out the tasks that follow a chain.
+pub fn carry_out(tasks: &[Task], mut chain: Chain, job: Job, console: &mut dyn Console) -> Result<(), Error> {
+    let mut stores = (1..).map(|number| job.store.part(&format!("path{number}")));
     for task in tasks {
         let mut rng = chain.fork().rng().clone();
         match &task.work {
             Work::Fit(extract, fit) => chain.edit(|model| fit.apply(extract, model))?,
-            Work::Steps(steps) => steps.run(chain.fork(), as_written, &mut rng, comments, console)?,
-            Work::Summary(..) => summarise(task, &mut rng, console)?,
+            Work::Steps(steps) => {
+                let store = &stores.next().expect("numbers do not end");
+                steps.run(chain.fork(), &Job { store, ..job }, &mut rng, console)?;
+                if job.share != Share::All {
+                    break;
+                }
+            }
+            Work::Summary(..) if job.share == Share::All => summarise(task, job.is_resumed, &mut rng, console)?,
+            Work::Summary(..) => {}
         }
     }
     Ok(())
 }
 
-/// Carries out a task if it is an analysis of logs, which needs no chain.
-pub fn summarise(task: &Task, rng: &mut Rng, console: &mut dyn Console) -> Result<(), Error> {
+/// Carries out a task if it is an analysis of logs, which needs no chain. A resumed run appends no result twice.
+pub fn summarise(task: &Task, is_resumed: bool, rng: &mut Rng, console: &mut dyn Console) -> Result<(), Error> {
     let Work::Summary(extract, summary, file) = &task.work else { return Ok(()) };
-    summary.report(extract, file.as_deref(), rng, console)
+    summary.report(extract, file.as_deref(), is_resumed, rng, console)
 }

@@ -1,23 +1,46 @@
 //! Sampling a path. One chain descends through the powers, while copies of it sample the steps in parallel.
 
-use std::{num::NonZeroU64, ops::Range};
+use std::{num::NonZeroU64, ops::Range, time::Instant};
 
-use super::summary::Annotation;
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Share, descent::Descent, summary::Annotation};
 use crate::{
-    evidence::{parallel, path::Path},
+    evidence::{parallel, path::{Correction, Path}},
+    model::Model,
     run::{
-        Console, Error, Quantity, Trace, TreeLog,
+        Console, Error, Quantity, Store, Trace, TreeLog,
+        execute::PAUSE_EVERY,
         logs::{Logs, Writer, next_due},
         number::exact,
         operator_report::operator_report,
         output::check_destinations,
         trees::TreeWriter,
     },
-    sampler::{Chain, Operator, Rng, Start},
+    sampler::{Chain, Operator, Rng, Snapshot},
 };
 
-/// A chain needs about this many states for each node to follow a change of power.
-const SETTLING_STATES: u64 = 25;
+/// The record that the logs hold every step.
+const MERGED: &str = "merged";
+
+/// One step, as far as it has come.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Sampled {
+    /// The first state that is not logged yet.
+    pub state: u64,
+    /// The chain there, until the step ends.
+    pub chain: Option<Snapshot>,
+    /// Each log's records.
+    pub records: Vec<String>,
+    /// The table of moves, if that is wanted.
+    pub moves: String,
+}
+
+impl Sampled {
+    pub fn name(step: usize) -> String {
+        format!("step{}", step + 1)
+    }
+}
 
 /// A request to sample a path.
 #[derive(Clone, Debug)]
@@ -49,31 +72,31 @@ impl Steps {
         first(step)..first(step + 1)
     }
 
-    /// Runs from a chain at the posterior.
-    pub(super) fn run(
-        &self,
-        mut chain: Chain,
-        as_written: bool,
-        rng: &mut Rng,
-        comments: &[String],
-        console: &mut dyn Console,
-    ) -> Result<(), Error> {
-        console.begin(self.length.saturating_mul(self.powers.len() as u64));
-        chain.advance(self.prerun);
-        if let Some(operators) = &self.operators {
-            let plain = Chain::new(chain.model().clone(), operators.clone(), chain.rng().clone());
-            chain = if as_written { plain } else { plain.with_own_moves(Start::Loaded) };
+    /// Runs from a chain at the posterior, or from the store.
+    pub(super) fn run(&self, chain: Chain, job: &Job, rng: &mut Rng, console: &mut dyn Console) -> Result<(), Error> {
+        let store = job.store;
+        if store.has(MERGED) {
+            return Ok(());
         }
-        self.path.enter(&mut chain).map_err(|term| Error::OutsidePath(chain.model().name(term).to_owned()))?;
-        let mut logs = self.open(&mut chain, rng, comments)?;
+        if let Share::Step(step) = job.share {
+            let (chain, _) = Descent::restore(self, chain, job)?.ok_or(Error::Early)?;
+            return self.sample(step, &chain, store).map(drop);
+        }
+        let (mut chain, mut descent) = match Descent::restore(self, chain.clone(), job)? {
+            Some(restored) => restored,
+            None => Descent::begin(self, chain, job, rng)?,
+        };
+        let (template, correction) = (chain.clone(), descent.correction.clone());
+        let mut starts = (0..self.powers.len()).map(|step| descent.reach(self, step, &mut chain, store).map(|()| step));
+        if job.share == Share::Starts {
+            return starts.try_for_each(|start| start.map(drop));
+        }
+        console.begin(self.length.saturating_mul(self.powers.len() as u64));
+        let mut logs = self.open(&template, &correction, job.comments)?;
         logs.flush(console)?;
-        // The descent does not gain from the sampling, so it needs states of its own even if the file asks for none.
-        let settling = SETTLING_STATES * chain.model().state().node_count() as u64;
-        let descent = self.burnin.max(settling.clamp(self.length / 10, self.length / 2)).max(1);
-        let starts = self.powers.iter().map(|&power| self.path.descend(&mut chain, power, descent)).enumerate();
-        let writers = logs.writers.clone();
-        let work = |(step, chain)| (step, self.sample(step, chain, writers.clone()));
-        parallel::for_each(starts, work, |(step, (records, moves))| {
+        let work = |step: Result<usize, Error>| step.and_then(|step| Ok((step, self.sample(step, &template, store)?)));
+        parallel::for_each(starts, work, |sampled| {
+            let (step, Sampled { records, moves, .. }) = sampled?;
             logs.screen += &self.heading(step);
             records.iter().enumerate().for_each(|(index, text)| logs.log(index).1.push_str(text));
             logs.screen += &moves;
@@ -81,46 +104,70 @@ impl Steps {
             logs.flush(console)
         })?;
         logs.close();
-        logs.flush(console)
+        logs.flush(console)?;
+        logs.secure()?;
+        store.save(MERGED, &())?;
+        store.names().iter().filter(|name| *name != MERGED).try_for_each(|name| store.remove(name))
     }
 
-    /// Readies the chain, and opens the logs with the correction that an analysis of them will need.
-    fn open(&self, chain: &mut Chain, rng: &mut Rng, comments: &[String]) -> Result<Logs, Error> {
-        let correction = self.path.prepare(chain, rng);
+    /// Whether each step has its start in the store, and those that are not sampled to their end.
+    pub fn missing(&self, store: &Store) -> Result<(bool, Vec<usize>), Error> {
+        let (mut has_starts, mut missing) = (true, Vec::new());
+        for step in (0..self.powers.len()).filter(|_| !store.has(MERGED)) {
+            let sampled = store.load::<Sampled>(&Sampled::name(step))?;
+            has_starts &= sampled.is_some();
+            missing.extend(sampled.is_none_or(|sampled| sampled.chain.is_some()).then_some(step));
+        }
+        Ok((has_starts, missing))
+    }
+
+    fn writers(&self, model: &Model) -> Vec<Writer> {
+        let trees = self.tree_logs.iter().map(|log| Writer::Trees(TreeWriter::new(log.clone(), model)));
+        self.traces.iter().cloned().map(Writer::Trace).chain(trees).collect()
+    }
+
+    /// Replaces the logs, which begin with the correction that an analysis of them will need.
+    fn open(&self, chain: &Chain, correction: &Correction, comments: &[String]) -> Result<Logs, Error> {
         let traces = self.traces.iter().map(|trace| &trace.destination);
         check_destinations(traces.chain(self.tree_logs.iter().map(|log| &log.destination)).flatten())?;
-        let (model, mut logs) = (chain.model(), Logs::default());
-        for trace in &self.traces {
-            let own = trace
-                .columns
-                .iter()
-                .filter(|columns| matches!(&columns.quantity, Quantity::Path(path) if *path == self.path));
+        let mut logs = Logs::default();
+        for writer in self.writers(chain.model()) {
+            let columns = if let Writer::Trace(trace) = &writer { &trace.columns[..] } else { &[] };
+            let own =
+                columns.iter().filter(|columns| matches!(&columns.quantity, Quantity::Path(path) if *path == self.path));
             let annotations = own.map(|columns| Annotation::new(&columns.labels, correction.clone()).to_comment());
             let comments: Vec<_> = comments.iter().cloned().chain(annotations).collect();
-            logs.open(Writer::Trace(trace.clone()), model, &comments)?;
-        }
-        for log in &self.tree_logs {
-            logs.open(Writer::Trees(TreeWriter::new(log.clone(), model)), model, comments)?;
+            logs.open(writer, chain.model(), &comments, None)?;
         }
         Ok(logs)
     }
 
-    /// Samples one step, and returns each log's records, and the table of moves if that is wanted.
-    fn sample(&self, step: usize, mut chain: Chain, mut writers: Vec<Writer>) -> (Vec<String>, String) {
-        let Range { start: mut state, end } = self.states(step);
+    /// Samples a step from where the store has it, with any chain on the path.
+    fn sample(&self, step: usize, template: &Chain, store: &Store) -> Result<Sampled, Error> {
+        let name = Sampled::name(step);
+        let mut sampled: Sampled = store.load(&name)?.ok_or(Error::Early)?;
+        let Some(snapshot) = sampled.chain.take() else { return Ok(sampled) };
+        let (mut chain, mut writers) = (template.clone(), self.writers(template.model()));
+        self.path.aim(&mut chain, self.powers[step]);
+        chain.restore(&snapshot).map_err(|error| store.unusable(&name, error))?;
         let intervals: Vec<NonZeroU64> = writers.iter().filter_map(Writer::every).collect();
-        let mut records = vec![String::new(); writers.len()];
-        while state < end {
-            for (writer, out) in writers.iter_mut().zip(&mut records) {
-                writer.push(out, state, chain.model(), String::new);
+        let next_row = |state| intervals.iter().map(|&every| next_due(every, state)).min().unwrap_or(u64::MAX);
+        let (end, mut saved) = (self.states(step).end, Instant::now());
+        sampled.records.resize(writers.len(), String::new());
+        while sampled.state < end {
+            store.tick(&mut saved, || store.save(&name, &Sampled { chain: Some(chain.snapshot()), ..sampled.clone() }))?;
+            for (writer, out) in writers.iter_mut().zip(&mut sampled.records) {
+                writer.push(out, sampled.state, chain.model(), String::new);
             }
-            let next = intervals.iter().map(|&every| next_due(every, state)).fold(end, u64::min);
-            if next < end {
-                chain.advance(next - state);
+            if next_row(sampled.state) >= end {
+                break;
             }
-            state = next;
+            let next = next_row(sampled.state).min(next_due(PAUSE_EVERY, sampled.state));
+            chain.advance(next - sampled.state);
+            sampled.state = next;
         }
-        (records, if self.reports_operators { operator_report(&chain.reports()) } else { String::new() })
+        sampled.moves.extend(self.reports_operators.then(|| operator_report(&chain.reports())));
+        store.save(&name, &sampled).map(|()| sampled)
     }
 
     fn heading(&self, step: usize) -> String {

@@ -69,6 +69,7 @@ impl Summary {
         self,
         extract: &Extract,
         file: Option<&Path>,
+        is_resumed: bool,
         rng: &mut Rng,
         console: &mut dyn Console,
     ) -> Result<(), Error> {
@@ -86,6 +87,9 @@ impl Summary {
         warnings.iter().for_each(|warning| console.warn(warning));
         let Some(path) = file else { return Ok(()) };
         let text = warnings.iter().fold(text, |text, warning| format!("{text}warning: {warning}\n"));
+        if is_resumed && std::fs::read_to_string(path).is_ok_and(|old| old.contains(&text)) {
+            return Ok(());
+        }
         let opened = OpenOptions::new().append(true).create(true).open(path);
         opened.and_then(|mut file| file.write_all(text.as_bytes())).map_err(|source| Error::writing(path, source))
     }

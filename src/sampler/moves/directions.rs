@@ -4,6 +4,7 @@ use nalgebra::{DMatrix, DVector};
 
 use super::axis::Axis;
 use super::shift::Shift;
+use crate::data::memory::Keeper;
 use crate::model::State;
 
 /// Some axes, with one shift for each column of the Cholesky factor of their covariance.
@@ -27,6 +28,22 @@ impl Directions {
         let (count, shifts) = (axes.len(), axes.iter().map(Shift::along).collect());
         let mean = DVector::zeros(count);
         Self { axes, shifts, count: 0, deviation: mean.clone(), mean, products: DMatrix::zeros(count, count) }
+    }
+
+    pub fn remember(&mut self, keeper: &mut Keeper) {
+        keeper.keep("count", &mut self.count);
+        for (name, entries) in [("mean", self.mean.as_mut_slice()), ("products", self.products.as_mut_slice())] {
+            let mut kept = entries.to_vec();
+            keeper.keep(name, &mut kept);
+            entries.iter_mut().zip(kept).for_each(|(entry, kept)| *entry = kept);
+        }
+        let mut later_axes = (0..).map(|first| self.axes[first..].iter().cloned());
+        keeper.each("shift", &mut self.shifts, |shift, keeper| {
+            let mut slopes: Vec<f64> = shift.direction.iter().map(|part| part.1).collect();
+            keeper.keep("slopes", &mut slopes);
+            keeper.keep("tuning", &mut shift.tuning);
+            shift.direction = later_axes.next().into_iter().flatten().zip(slopes).collect();
+        });
     }
 
     /// Adds a state to the covariance, by Welford's rule.

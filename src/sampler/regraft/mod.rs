@@ -18,6 +18,7 @@ pub(super) use self::survey::Survey;
 use super::moves::branches::Rates;
 use super::operators::tree::attach;
 use super::{Rng, Tally};
+use crate::data::memory::Keeper;
 use crate::data::tree::{Node, Tree};
 use crate::model::{Model, State, TreeId};
 
@@ -95,6 +96,14 @@ impl Regrafts {
             weighed: 0,
             variances: (0.0, 0.0),
         }
+    }
+
+    pub fn remember(&mut self, keeper: &mut Keeper) {
+        keeper.keep("tally", &mut self.tally);
+        keeper.keep("power", &mut self.guide.power);
+        keeper.keep("promise", &mut self.promise);
+        keeper.keep("queue", &mut self.queue);
+        keeper.keep("variances", &mut self.variances);
     }
 
     /// Whether there is any variable site to guide them.

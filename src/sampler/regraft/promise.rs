@@ -11,7 +11,7 @@ const LEAST_SHARE: f64 = 0.03;
 /// No more regrafts than this are remembered.
 const MOST_NAMES: usize = 1 << 16;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Promise {
     /// The number of proposals, and the sum of their chances of acceptance.
     seen: HashMap<u64, (f64, f64)>,

@@ -1,7 +1,7 @@
 //! How often a kind of move runs in a cycle, from its average counted cost.
 
 /// Counts change only at lessons, which grow ever rarer. They never depend on the clock or on the current state.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Budget {
     per_cycle: f64,
     credit: f64,

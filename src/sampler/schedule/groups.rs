@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::coverage::Coverage;
+use crate::data::memory::Keeper;
 use crate::model::{Entry, Model, Slot};
 use crate::sampler::moves::axis::{Axis, Scratch};
 use crate::sampler::moves::branches::Rates;
@@ -107,6 +108,18 @@ impl Groups {
 
     pub fn all_sets(&mut self) -> impl Iterator<Item = &mut Directions> {
         self.all().into_iter().flat_map(|group| &mut group.sets)
+    }
+
+    pub fn remember(&mut self, keeper: &mut Keeper) {
+        self.ridge.iter_mut().for_each(|ridge| keeper.keep("ridge tuning", &mut ridge.tuning));
+        for (name, group) in ["times", "substitution", "categories", "marginal", "roots"].into_iter().zip(self.all()) {
+            let sizes: Vec<_> = group.sets.iter().map(|set| set.shifts.len()).collect();
+            keeper.within(format_args!("{name} {sizes:?}"), |keeper| {
+                keeper.keep("tally", &mut group.tally);
+                keeper.keep("next", &mut group.next);
+                keeper.each("set", &mut group.sets, Directions::remember);
+            });
+        }
     }
 
     /// Lets every step size adapt anew, and clears the tallies.

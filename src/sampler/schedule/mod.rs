@@ -4,6 +4,7 @@ mod budget;
 mod coverage;
 mod dimensions;
 mod groups;
+mod memory;
 mod tempered;
 mod warm_up;
 
