@@ -1,39 +1,26 @@
-//! Checking and running an XML file.
+//! Reading and checking an XML file.
 
 use std::{
     collections::HashMap,
     fs,
     io::{self, IsTerminal, Write},
     path::Path,
-    time::Instant,
 };
 
 use rand::SeedableRng;
 
-use super::{
-    Failure,
-    console::Terminal,
-    options::{Operators, ReadOptions, RunOptions},
-    tell,
-};
+use super::{Failure, options::ReadOptions, tell};
 use crate::{
     input::{self, Problem, Severity, Source, Span},
     model::TermId,
     run::{
-        Analysis, Checkpoints, Run, StateFile,
-        state::{self, SavedState},
-        tasks::{self, Finding, Level, Task},
+        Analysis,
+        tasks::{Finding, Level, Task},
     },
-    sampler::{
-        Rng,
-        start::{self, StartError},
-    },
+    sampler::{Rng, start::StartError},
 };
 
-/// BEAST's quantiles are approximate, so its log densities differ from exact ones by up to this share.
-const DENSITY_TOLERANCE: f64 = 1e-6;
-
-fn read_file(path: &Path) -> Result<Vec<u8>, Failure> {
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Failure> {
     fs::read(path).map_err(|error| Failure::Message(format!("cannot read {}: {error}", path.display())))
 }
 
@@ -47,7 +34,7 @@ pub fn show(source: &Source, problems: &[Problem]) {
 }
 
 /// Reads the file and shows its problems.
-fn read(source: &Source, options: &ReadOptions) -> Result<(Analysis, HashMap<TermId, Span>), Failure> {
+pub fn read(source: &Source, options: &ReadOptions) -> Result<(Analysis, HashMap<TermId, Span>), Failure> {
     let reading = input::read(source, options.dialect);
     show(source, &reading.problems);
     let refusal = || refusal(source, &reading.problems);
@@ -61,7 +48,7 @@ fn refusal(source: &Source, problems: &[Problem]) -> Failure {
 }
 
 /// Shows the findings about a file's tasks, and fails unless all are warnings or of a level that is `excused`.
-fn judge(
+pub fn judge(
     source: &Source,
     spans: &HashMap<TermId, Span>,
     findings: Vec<Finding>,
@@ -118,135 +105,4 @@ pub fn check(source: &Source, options: &ReadOptions, allow_improper: bool) -> Re
         judge(source, &spans, analysis.check_after(0), &excused)?;
     }
     Ok(writeln!(out, "{} is ready to run.", source.name)?)
-}
-
-/// Runs the analysis in `source`, which was read from `folder`. `typed` is the command line, for the logs.
-pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &str) -> Result<(), Failure> {
-    super::with_threads(options.threads, || run_in_pool(source, folder, &options, typed))
-}
-
-fn run_in_pool(source: Source, folder: Option<&Path>, options: &RunOptions, typed: &str) -> Result<(), Failure> {
-    let (mut analysis, spans) = read(&source, &options.reading)?;
-    apply(options, folder, &mut analysis);
-    let now = jiff::ZonedDateTime::now();
-    let seed = options.seed.unwrap_or(now.timestamp().as_microsecond());
-    let (mut rng, mut first_state) = (Rng::seed_from_u64(seed as u64), 0);
-    judge(&source, &spans, analysis.check_before(), &[])?;
-    analysis.fit_to_logs()?;
-    let summarise = |tasks: &[Task], mut rng: Rng| {
-        tasks.iter().try_for_each(|task| tasks::summarise(task, &mut rng, &mut Terminal::new(0)))
-    };
-    if analysis.lacks_chain && !options.nested.nested_sampling {
-        return Ok(summarise(&analysis.before, rng)?);
-    } else if analysis.lacks_chain {
-        return Err(Failure::Message(format!("{} has no <mcmc>, whose model nested sampling needs", source.name)));
-    }
-    if let Some(path) = &options.load_state {
-        let saved = load(path, options, &mut analysis)?;
-        first_state = saved.state;
-        rng = saved.rng().filter(|_| options.seed.is_none()).unwrap_or(rng);
-    } else {
-        analysis.initialise(&mut rng).map_err(|error| no_start(&source, &spans, &error))?;
-    }
-    if let Some(request) = requested_checkpoints(options, first_state.saturating_add(analysis.chain_length)) {
-        analysis.checkpoints.push(request);
-    }
-    let after = sequel(&source, &spans, &mut analysis, options, first_state)?;
-    summarise(&analysis.before, rng.clone())?;
-    // The text can be hundreds of megabytes, and nothing quotes it from here on.
-    drop(source);
-    let comments = [
-        format!("Ferine v{}", env!("CARGO_PKG_VERSION")),
-        format!("Generated {} [seed={seed}]", now.strftime("%a %b %d %H:%M:%S %Z %Y")),
-        typed.to_owned(),
-    ];
-    if options.nested.nested_sampling {
-        return super::nested::run(analysis, options, seed, rng, &comments);
-    }
-    let (states, as_written, started) = (analysis.chain_length, analysis.as_written, Instant::now());
-    let mut terminal = Terminal::new(states);
-    let chain = Run::open(analysis, rng, first_state, &comments)?.execute(&mut terminal)?;
-    let seconds = started.elapsed().as_secs_f64();
-    tasks::carry_out(&after, chain, as_written, &comments, &mut terminal)?;
-    drop(terminal);
-    tell(format_args!("Ran {states} states in {seconds:.2} seconds, with seed {seed}.\n"));
-    if !after.is_empty() {
-        tell(format_args!(
-            "The marginal likelihood took {:.2} seconds more.\n",
-            started.elapsed().as_secs_f64() - seconds
-        ));
-    }
-    Ok(())
-}
-
-/// The tasks that will follow the chain, once they are found sound.
-fn sequel(
-    source: &Source,
-    spans: &HashMap<TermId, Span>,
-    analysis: &mut Analysis,
-    options: &RunOptions,
-    first_state: u64,
-) -> Result<Vec<Task>, Failure> {
-    let skip = |reason| {
-        tell(format_args!("warning: the marginal-likelihood blocks after the chain are skipped, because {reason}\n"));
-        Ok(Vec::new())
-    };
-    let excused = options.allow_improper.then_some(Level::Improper);
-    if options.nested.nested_sampling {
-        judge(source, spans, analysis.check_nested(), excused.as_slice())?;
-    }
-    if analysis.after.is_empty() {
-        return Ok(Vec::new());
-    } else if options.nested.nested_sampling {
-        return skip("nested sampling takes their place");
-    }
-    let findings = analysis.check_after(first_state);
-    // A trial of a few states is no fault of the file.
-    if options.chain_length.is_some() && findings.iter().any(|finding| finding.level == Level::TooShort) {
-        let faults = findings.into_iter().filter(|finding| finding.level == Level::Error).collect();
-        return judge(source, spans, faults, &[]).and_then(|()| skip("--chain-length leaves them too few rows"));
-    }
-    judge(source, spans, findings, excused.as_slice())?;
-    Ok(std::mem::take(&mut analysis.after))
-}
-
-/// Lets the flags override the file.
-fn apply(options: &RunOptions, folder: Option<&Path>, analysis: &mut Analysis) {
-    analysis.as_written = options.operators == Operators::AsWritten;
-    analysis.is_loaded = options.load_state.is_some();
-    if let Some(length) = options.chain_length {
-        analysis.set_chain_length(length);
-    }
-    if options.adaptation_off || options.adaptation_target.is_some() {
-        analysis.set_acceptance_target(options.adaptation_target.filter(|_| !options.adaptation_off));
-    }
-    let folder = folder.filter(|_| options.working).unwrap_or(Path::new(""));
-    analysis.redirect(folder, options.prefix.as_deref().unwrap_or(""), options.overwrite);
-}
-
-fn requested_checkpoints(options: &RunOptions, last_state: u64) -> Option<Checkpoints> {
-    let file = options.save_state.clone().map(StateFile::Fixed).or(options.save_stem.clone().map(StateFile::Numbered));
-    match (options.save_every, options.save_at) {
-        (None, None) => Some(Checkpoints { every: None, at: Some(last_state), file: file? }),
-        (every, at) => Some(Checkpoints { every, at, file: file.unwrap_or(StateFile::Numbered("beast_state".into())) }),
-    }
-}
-
-fn load(path: &Path, options: &RunOptions, analysis: &mut Analysis) -> Result<SavedState, Failure> {
-    let refusal = |cause: &dyn std::fmt::Display| Failure::Message(format!("cannot load {}: {cause}", path.display()));
-    let bytes = read_file(path)?;
-    let saved: SavedState = encoding_rs::UTF_8.decode(&bytes).0.parse().map_err(|error| refusal(&error))?;
-    for name in state::restore(analysis, &saved).map_err(|error| refusal(&error))? {
-        tell(format_args!("warning: `{name}` is fixed, and takes its value from {} instead\n", path.display()));
-    }
-    start::check(&mut analysis.model).map_err(|error| refusal(&error))?;
-    let joint = analysis.model.log_posterior();
-    let agrees = (joint - saved.joint).abs() <= options.threshold.unwrap_or(DENSITY_TOLERANCE * (1.0 + joint.abs()));
-    if !agrees && !options.force_resume {
-        return Err(refusal(&format_args!(
-            "it was saved with the log density {}, and this model gives {joint}; use -force_resume to load it anyway",
-            saved.joint
-        )));
-    }
-    Ok(saved)
 }

@@ -16,6 +16,11 @@ impl Terminal {
         let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid").with_key("speed", speed);
         Self(ProgressBar::new(chain_length).with_style(style).with_finish(ProgressFinish::AndClear))
     }
+
+    /// Prints a line to standard error.
+    pub fn note(&self, line: &str) {
+        self.0.suspend(|| super::tell(format_args!("{line}\n")));
+    }
 }
 
 impl Console for Terminal {
@@ -24,7 +29,7 @@ impl Console for Terminal {
     }
 
     fn warn(&mut self, message: &str) {
-        self.0.suspend(|| super::tell(format_args!("warning: {message}\n")));
+        self.note(&format!("warning: {message}"));
     }
 
     fn begin(&mut self, states: u64) {
@@ -35,4 +40,19 @@ impl Console for Terminal {
     fn progress(&mut self, states: u64) {
         self.0.set_position(states);
     }
+}
+
+/// For work beside that which the terminal shows.
+pub struct Silent;
+
+impl Console for Silent {
+    fn print(&mut self, _: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn warn(&mut self, _: &str) {}
+
+    fn begin(&mut self, _: u64) {}
+
+    fn progress(&mut self, _: u64) {}
 }

@@ -4,16 +4,21 @@ mod analysis;
 mod annotate;
 mod beast_flags;
 mod bets;
+mod chains;
 mod combine;
 pub mod compare;
 mod console;
 mod example;
+mod health;
+mod launch;
 mod nested;
 mod new;
 mod options;
 mod report;
+mod session;
 mod simulate;
 mod summary;
+mod units;
 
 use std::{
     ffi::OsString,
@@ -33,6 +38,9 @@ enum Failure {
     Message(String),
     #[error(transparent)]
     Run(#[from] run::Error),
+    /// With the folder of its checkpoints, and the signal's number.
+    #[error("stopped, with a checkpoint in {}; repeat the command with --resume to go on", .0.display())]
+    Stopped(std::path::PathBuf, u8),
     #[error("cannot write to standard output: {0}")]
     Stdout(#[from] io::Error),
 }
@@ -62,7 +70,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let typed: Vec<_> = arguments.iter().skip(1).map(|argument| argument.to_string_lossy()).collect();
     dispatch(parsed, &typed.join(" ")).unwrap_or_else(|failure| {
         tell(format_args!("error: {failure}\n"));
-        ExitCode::FAILURE
+        if let Failure::Stopped(_, signal) = failure { ExitCode::from(128 + signal) } else { ExitCode::FAILURE }
     })
 }
 
@@ -82,11 +90,11 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Example { name: None, .. }) => example::list(&mut io::stdout())?,
         Some(Command::Example { name: Some(name), write, run }) => match example::find(&name)? {
             (file, text) if write => example::write(&file, text, run.overwrite)?,
-            (file, text) => analysis::run(Source::from_xml_bytes(file, text.into()), None, *run, typed)?,
+            (file, text) => launch::run(Source::from_xml_bytes(file, text.into()), None, *run, typed)?,
         },
         None => {
             let file = arguments.file.expect("the parser requires a file or a command");
-            analysis::run(analysis::open(&file)?, file.parent(), arguments.run, typed)?;
+            launch::run(analysis::open(&file)?, file.parent(), arguments.run, typed)?;
         }
     }
     Ok(ExitCode::SUCCESS)

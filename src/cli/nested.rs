@@ -22,7 +22,7 @@ const POOR_MIXING: f64 = 0.6;
 #[group(id = "nested")]
 pub struct Options {
     /// Estimate the marginal likelihood by nested sampling, instead of running the chain
-    #[arg(long, conflicts_with_all = ["chain_length", "save_at", "save_every", "save_state", "save_stem"])]
+    #[arg(long, conflicts_with_all = ["chain_length", "save_at", "save_every", "save_state", "save_stem", "resume", "units"])]
     pub nested_sampling: bool,
     /// The live points of nested sampling; four times as many halve its error [default: 100]
     #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(16..=20_000))]

@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{annotate, bets, combine, compare, nested, new, report, simulate, summary};
+use super::{annotate, bets, combine, compare, nested, new, report, session, simulate, summary};
 use crate::input::beast1::Dialect;
 
 const BEAST_FLAGS_NOTE: &str = "BEAST's flags also work with one dash, as in `ferine -seed 1 -overwrite a.xml`.\n\
@@ -93,6 +93,13 @@ pub struct RunOptions {
     /// Run this many states instead of the file's chainLength
     #[arg(long, value_name = "N")]
     pub chain_length: Option<u64>,
+    /// Run until every column and the clades have this effective sample size, but not past --chain-length
+    #[arg(long, value_name = "N", value_parser = parse_ess, conflicts_with_all = ["nested_sampling", "save_state", "save_stem"])]
+    pub until_ess: Option<f64>,
+    /// Run this many chains in parallel, and compare them
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
+    #[arg(conflicts_with_all = ["nested_sampling", "save_at", "save_every", "save_state", "save_stem"])]
+    pub chains: u16,
     /// Which moves the chain makes
     #[arg(long, value_enum, default_value_t = Operators::Auto)]
     pub operators: Operators,
@@ -130,6 +137,8 @@ pub struct RunOptions {
     /// Save state N to the file STEM_N [default: beast_state]
     #[arg(long = "save_stem", value_name = "STEM")]
     pub save_stem: Option<PathBuf>,
+    #[command(flatten)]
+    pub session: session::Options,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -150,4 +159,8 @@ fn parse_dialect(text: &str) -> Result<Dialect, &'static str> {
 
 fn parse_probability(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&p| p > 0.0 && p < 1.0).ok_or("it must lie between 0 and 1")
+}
+
+fn parse_ess(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|ess| (1.0..=1e7).contains(ess)).ok_or("it must lie between 1 and 10,000,000")
 }

@@ -3,14 +3,15 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::atomic::Ordering,
     time::Duration,
 };
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, tell, units};
+use super::{Failure, options::ReadOptions, tell, units};
+use crate::input::beast1::Dialect;
 use crate::run::{self, Claim, Store};
 
 const MANIFEST: &str = "job";
@@ -30,7 +31,10 @@ pub struct Options {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or("expected a number of seconds")
+    text.parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or("expected a number of seconds")
 }
 
 /// What must stay the same for a job to continue.
@@ -53,6 +57,10 @@ impl Identity {
     /// Adds a flag if it is given. A switch has an empty value.
     pub fn flag(&mut self, name: &str, value: Option<impl ToString>) {
         self.flags.extend(value.map(|value| (name.into(), value.to_string())));
+    }
+
+    pub fn dialect(&mut self, reading: &ReadOptions) {
+        self.flag("--dialect", reading.dialect.map(|dialect| if dialect == Dialect::V1_8 { "1.8" } else { "1.10" }));
     }
 
     /// The first thing in which this departs from the saved one.
@@ -88,7 +96,7 @@ pub struct Session<Goal> {
     /// Whether it was begun before, so that its outputs are its own.
     pub is_resumed: bool,
     /// Whether a new job would replace one that has not finished.
-    pub displaces: bool,
+    displaces: bool,
     locks: Vec<File>,
 }
 
@@ -152,6 +160,17 @@ impl<Goal: Default + Serialize + serde::de::DeserializeOwned> Session<Goal> {
         Ok(session)
     }
 
+    /// Refuses to replace a job that has not finished, unless its first output is gone already.
+    pub fn check_displacing(&self, output: Option<&Path>) -> Result<(), Failure> {
+        match output.filter(|output| self.displaces && output.exists()) {
+            None => Ok(()),
+            Some(output) => Err(Failure::Message(format!(
+                "{} belongs to a run that has not finished; use --resume to continue it, or -overwrite to start again",
+                output.display()
+            ))),
+        }
+    }
+
     /// Holds a lock until the session ends.
     pub fn claim(&mut self, name: &str, claim: Claim) -> Result<(), Failure> {
         self.locks.extend(self.store.claim(name, claim)?);
@@ -173,17 +192,18 @@ impl<Goal: Default + Serialize + serde::de::DeserializeOwned> Session<Goal> {
             self.save()?;
         }
         #[cfg(unix)]
-        for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-            if self.store.folder().is_some() {
-                _ = signal_hook::flag::register_usize(signal, self.store.stop_flag().clone(), signal as usize);
-            }
-        }
-        #[cfg(unix)]
         if self.store.folder().is_some() {
+            use signal_hook::{
+                consts::{SIGINT, SIGTERM},
+                flag,
+            };
             // A second Ctrl-C does not wait.
-            let (pressed, interrupt) = (std::sync::Arc::default(), signal_hook::consts::SIGINT);
-            _ = signal_hook::flag::register_conditional_default(interrupt, std::sync::Arc::clone(&pressed));
-            _ = signal_hook::flag::register(interrupt, pressed);
+            let pressed = std::sync::Arc::default();
+            _ = flag::register_conditional_default(SIGINT, std::sync::Arc::clone(&pressed));
+            _ = flag::register(SIGINT, pressed);
+            for signal in [SIGINT, SIGTERM] {
+                _ = flag::register_usize(signal, self.store.stop_flag().clone(), signal as usize);
+            }
         }
         Ok(())
     }

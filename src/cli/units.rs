@@ -112,5 +112,7 @@ fn sbatch(flags: &[String], own: &[String], script: &str) -> Result<String, Fail
     let output = run().map_err(|error| Failure::Message(format!("cannot run sbatch: {error}")))?;
     // A job's number may be followed by its cluster's name.
     let id = String::from_utf8_lossy(&output.stdout).trim().split(';').next().unwrap_or_default().to_owned();
-    Some(id).filter(|id| output.status.success() && !id.is_empty()).ok_or(Failure::Message("sbatch submitted no job".into()))
+    Some(id)
+        .filter(|id| output.status.success() && !id.is_empty())
+        .ok_or(Failure::Message("sbatch submitted no job".into()))
 }

@@ -130,7 +130,10 @@ impl Analysis {
         let mut replaced: Vec<_> = self.checkpoints.iter().map(|request| request.file.path(last_state)).collect();
         replaced.dedup();
         replaced.extend(self.operator_report.clone());
-        self.log_files().cloned().chain(replaced.into_iter().map(|path| Destination { path, overwrite: true })).collect()
+        self.log_files()
+            .cloned()
+            .chain(replaced.into_iter().map(|path| Destination { path, overwrite: true }))
+            .collect()
     }
 
     /// Leaves no step of a path longer than this.

@@ -13,7 +13,6 @@ use super::{
     operator_report::operator_report,
     progress::Progress,
     state,
-    trees::TreeWriter,
 };
 use crate::sampler::{Chain, Packed, Rng, Space};
 
@@ -24,6 +23,9 @@ const FLUSH_SIZE: usize = 1 << 20;
 
 /// A chain pauses at each multiple of this, to report progress. A count, unlike the clock, is the same in every run.
 pub(super) const PAUSE_EVERY: NonZeroU64 = NonZeroU64::new(1000).unwrap();
+
+/// In fewer states than this, a parameter may stand still by chance.
+const TIME_TO_MOVE: u64 = 5000;
 
 /// Where a run shows what it is doing.
 pub trait Console {
@@ -44,8 +46,8 @@ pub trait Console {
 pub struct Run {
     chain: Chain,
     state: u64,
-    /// The state at the first pause, which is after the warm-up.
-    early: Option<Packed>,
+    /// The first pause, which is after the warm-up, and the state there.
+    early: Option<(u64, Packed)>,
     logs: Logs,
     store: Store,
     operator_report: Option<PathBuf>,
@@ -54,9 +56,9 @@ pub struct Run {
 }
 
 impl Analysis {
-    /// The chain at its start.
-    pub fn chain(&self, rng: Rng) -> Chain {
-        let chain = Chain::new(self.model.clone(), self.operators.clone(), rng);
+    /// The chain at its start, which takes the model with it.
+    pub fn take_chain(&mut self, rng: Rng) -> Chain {
+        let chain = Chain::new(std::mem::take(&mut self.model), self.operators.clone(), rng);
         if self.as_written { chain } else { chain.with_own_moves(self.start()) }
     }
 }
@@ -64,25 +66,26 @@ impl Analysis {
 impl Run {
     /// Continues from the store, and trims the logs to that point. If it holds nothing, the logs are replaced, and the
     /// chain starts from the analysis's valid state, whose number is `state`. `comments` head each trace.
-    pub fn open(analysis: Analysis, rng: Rng, mut state: u64, comments: &[String], store: Store) -> Result<Self, Error> {
-        let (mut chain, mut logs, mut early) = (analysis.chain(rng), Logs::default(), None);
-        let Analysis { model, traces, tree_logs, operator_report, checkpoints, names, .. } = analysis;
-        let trees = tree_logs.into_iter().map(|log| Writer::Trees(TreeWriter::new(log, &model)));
-        let writers: Vec<_> = traces.into_iter().map(Writer::Trace).chain(trees).collect();
+    pub fn open(
+        analysis: &mut Analysis,
+        rng: Rng,
+        state: u64,
+        comments: &[String],
+        store: Store,
+    ) -> Result<Self, Error> {
+        let (mut chain, mut logs) = (analysis.take_chain(rng), Logs::default());
+        let writers = Writer::all(&analysis.traces, &analysis.tree_logs, chain.model());
         let saved = Progress::resume(&store, &mut chain, &writers)?;
-        let is_new = saved.is_none();
-        match saved {
-            Some(saved) => {
-                (state, early) = (saved.state, saved.early);
-                for (writer, mark) in writers.into_iter().zip(saved.logs) {
-                    logs.open(writer, &model, comments, mark)?;
-                }
-            }
-            None => writers.into_iter().try_for_each(|writer| logs.open(writer, &model, comments, None))?,
+        for (index, writer) in writers.into_iter().enumerate() {
+            logs.open(writer, chain.model(), comments, saved.as_ref().and_then(|saved| *saved.logs.get(index)?))?;
         }
+        let is_new = saved.is_none();
+        let (state, early) = saved.map_or((state, None), |saved| (saved.state, saved.early));
+        let (operator_report, checkpoints, names) =
+            (analysis.operator_report.clone(), analysis.checkpoints.clone(), analysis.names.clone());
         let mut run = Self { chain, state, early, logs, store, operator_report, checkpoints, names };
         if is_new {
-            run.log(String::new());
+            run.log("-");
             run.save()?;
             run.save_states(true)?;
         }
@@ -106,7 +109,7 @@ impl Run {
             self.chain.advance(next - self.state);
             self.state = next;
             if self.early.is_none() {
-                self.early = Some(self.space().pack(self.chain.model().state()));
+                self.early = Some((next, self.space().pack(self.chain.model().state())));
             }
             let pace = started.elapsed().as_secs_f64() * 1e6 / (next - first_state) as f64;
             self.log(format_args!("{pace:.2} seconds/million states"));
@@ -154,7 +157,7 @@ impl Run {
 
     /// A row on the screen ends with the pace.
     fn log(&mut self, pace: impl std::fmt::Display) {
-        let remark = || Some(format!("\t{pace}")).filter(|text| text.len() > 1).unwrap_or("\t-".into());
+        let remark = || format!("\t{pace}");
         for index in 0..self.logs.writers.len() {
             let (writer, out) = self.logs.log(index);
             writer.push(out, self.state, self.chain.model(), remark);
@@ -165,9 +168,8 @@ impl Run {
     pub fn unmoved(&self) -> Vec<String> {
         let (space, now) = (self.space(), self.chain.model().state());
         let mut then = now.clone();
-        if self.early.as_ref().is_none_or(|early| *early == space.pack(now) && self.state <= PAUSE_EVERY.get())
-            || self.early.iter().any(|early| space.unpack(early, &mut then).is_err())
-        {
+        let early = self.early.as_ref().filter(|(state, _)| self.state - state >= TIME_TO_MOVE);
+        if early.is_none_or(|(_, early)| space.unpack(early, &mut then).is_err()) {
             return Vec::new();
         }
         let is_stuck = |&slot: &_| space.moves_slot(slot) && then[slot] == now[slot];

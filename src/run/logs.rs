@@ -2,7 +2,11 @@
 
 use std::num::NonZeroU64;
 
-use super::{Console, Destination, Error, Trace, output::{Mark, RecordFile}, trees::TreeWriter};
+use super::{
+    Console, Destination, Error, Trace, TreeLog,
+    output::{Mark, RecordFile},
+    trees::TreeWriter,
+};
 use crate::model::Model;
 
 /// Turns states into the records of one log.
@@ -13,6 +17,11 @@ pub enum Writer {
 }
 
 impl Writer {
+    pub fn all(traces: &[Trace], tree_logs: &[TreeLog], model: &Model) -> Vec<Self> {
+        let trees = tree_logs.iter().map(|log| Self::Trees(TreeWriter::new(log.clone(), model)));
+        traces.iter().cloned().map(Self::Trace).chain(trees).collect()
+    }
+
     pub fn every(&self) -> Option<NonZeroU64> {
         match self {
             Self::Trace(trace) => trace.every,
@@ -68,7 +77,13 @@ pub struct Logs {
 
 impl Logs {
     /// Adds a log, which continues its file from a mark or replaces it. `comments` head a trace.
-    pub fn open(&mut self, writer: Writer, model: &Model, comments: &[String], mark: Option<Mark>) -> Result<(), Error> {
+    pub fn open(
+        &mut self,
+        writer: Writer,
+        model: &Model,
+        comments: &[String],
+        mark: Option<Mark>,
+    ) -> Result<(), Error> {
         let open = |destination: &Destination| RecordFile::open(&destination.path, writer.closing(), mark);
         self.files.push(writer.destination().map(open).transpose()?);
         self.writers.push(writer);

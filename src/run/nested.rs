@@ -49,7 +49,7 @@ impl NestedOutput {
         let (comments, samples) = ([comments, &[note]].concat(), (&outcome.samples[..], spacing));
         for trace in traces {
             let Some(Destination { path, .. }) = &trace.destination else { continue };
-            let mut file = RecordFile::create(path, "")?;
+            let mut file = RecordFile::open(path, "", None)?;
             trace.push_header(&mut file.pending, &comments);
             write_samples(file, &mut model, samples, |out, number, model| {
                 trace.push_cells(out, number, model);
@@ -59,7 +59,7 @@ impl NestedOutput {
         for log in tree_logs {
             let mut writer = TreeWriter::new(log, &model);
             let Some(Destination { path, .. }) = &writer.log.destination else { continue };
-            let mut file = RecordFile::create(path, writer.closing())?;
+            let mut file = RecordFile::open(path, writer.closing(), None)?;
             writer.push_header(&mut file.pending, &model);
             write_samples(file, &mut model, samples, |out, number, model| writer.push_tree(out, number, model))?;
         }

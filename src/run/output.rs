@@ -96,7 +96,8 @@ impl RecordFile {
     /// Locks the file, and cuts it back to a mark, or else to nothing.
     pub fn open(path: &Path, closing: &'static str, mark: Option<Mark>) -> Result<Self, Error> {
         let failed = |source| Error::writing(path, source);
-        let file = File::options().read(mark.is_some()).write(true).create(true).truncate(false).open(path).map_err(failed)?;
+        let file =
+            File::options().read(mark.is_some()).write(true).create(true).truncate(false).open(path).map_err(failed)?;
         let (written, is_plain) = (mark.map_or(0, |mark| mark.length), file.metadata().map_err(failed)?.is_file());
         let mut records = Self { path: path.to_owned(), file, closing, written, hasher: None, pending: String::new() };
         if is_plain {

@@ -13,7 +13,7 @@ const KEPT: usize = 3;
 pub struct Progress {
     pub(super) state: u64,
     pub(super) chain: Snapshot,
-    pub(super) early: Option<Packed>,
+    pub(super) early: Option<(u64, Packed)>,
     /// One for each log, unless it goes to the screen or a device.
     pub(super) logs: Vec<Option<Mark>>,
 }

@@ -47,7 +47,9 @@ pub enum Claim {
 /// Locks a file until it is closed. Some clusters' file systems have no locks, and must work all the same.
 pub(super) fn lock(file: &File, path: &Path, claim: Claim) -> Result<(), Error> {
     match claim {
-        Claim::Sole if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) => return Err(Error::InUse(path.into())),
+        Claim::Sole if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) => {
+            return Err(Error::InUse(path.into()));
+        }
         Claim::Sole => {}
         Claim::Patient => _ = file.lock(),
         Claim::Shared => _ = file.lock_shared(),

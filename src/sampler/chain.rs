@@ -116,7 +116,13 @@ impl Chain {
         let (moves, state) = (Memory::save(|keeper| self.remember(keeper)), self.model.state());
         let space = Space::new(state, &self.operators);
         let bounds = space.changing_slots(state).into_iter().map(|slot| state.bounds(Entry::Value(slot))).collect();
-        Snapshot { state: space.pack(state), bounds, log_posterior: self.model.log_posterior(), rng: self.rng.clone(), moves }
+        Snapshot {
+            state: space.pack(state),
+            bounds,
+            log_posterior: self.model.log_posterior(),
+            rng: self.rng.clone(),
+            moves,
+        }
     }
 
     /// Takes the place of a chain with the same operators and the same target.

@@ -8,10 +8,14 @@ mod command_line;
 mod differences;
 mod estimators;
 mod exact;
+#[cfg(unix)]
+mod kill;
 mod markup;
 mod nested;
 mod new;
 mod report;
+#[cfg(unix)]
+mod resume;
 mod simulate;
 mod states;
 mod summary;

@@ -26,9 +26,9 @@ pub(super) struct Descent {
 
 /// Runs some states on, unless the work is asked to stop.
 fn advance(chain: &mut Chain, states: u64, store: &Store) -> Result<(), Error> {
-    (0..states).step_by(PAUSE_EVERY.get() as usize).try_for_each(|done| {
-        store.check_stop().map(|()| chain.advance(PAUSE_EVERY.get().min(states - done)))
-    })
+    (0..states)
+        .step_by(PAUSE_EVERY.get() as usize)
+        .try_for_each(|done| store.check_stop().map(|()| chain.advance(PAUSE_EVERY.get().min(states - done))))
 }
 
 /// The posterior's chain, with the path's own operators if it has any.
@@ -71,7 +71,8 @@ impl Descent {
         let settling = SETTLING_STATES * chain.model().state().node_count() as u64;
         steps.path.aim(chain, steps.powers[step]);
         advance(chain, steps.burnin.max(settling.clamp(steps.length / 10, steps.length / 2)).max(1), store)?;
-        let start = Sampled { state: steps.states(step).start, chain: Some(chain.fork().snapshot()), ..Sampled::default() };
+        let start =
+            Sampled { state: steps.states(step).start, chain: Some(chain.fork().snapshot()), ..Sampled::default() };
         store.save(&Sampled::name(step), &start)?;
         (self.reached, self.chain) = (step + 1, chain.snapshot());
         store.save(NAME, self)

@@ -22,6 +22,8 @@ pub use summary::Summary;
 use super::{Console, Destination, Error, Store};
 use crate::sampler::{Chain, Rng};
 
+const PATHS: &str = "path";
+
 /// One request, with its place in the file's text.
 #[derive(Clone, Debug)]
 pub struct Task {
@@ -91,12 +93,17 @@ pub struct Job<'a> {
 /// The first path among some tasks, with its part of their store.
 pub fn first_path<'t>(tasks: &'t [Task], store: &Store) -> Option<(&'t Steps, Store)> {
     let steps = tasks.iter().find_map(|task| if let Work::Steps(steps) = &task.work { Some(steps) } else { None });
-    Some((steps?, store.part("path1")))
+    Some((steps?, store.part(PATHS).part("1")))
+}
+
+/// Removes all progress of the tasks from a chain's store.
+pub fn forget(store: &Store) -> Result<(), Error> {
+    store.part(PATHS).clear()
 }
 
 /// Carries out the tasks that follow a chain.
 pub fn carry_out(tasks: &[Task], mut chain: Chain, job: Job, console: &mut dyn Console) -> Result<(), Error> {
-    let mut stores = (1..).map(|number| job.store.part(&format!("path{number}")));
+    let mut stores = (1..).map(|number| job.store.part(PATHS).part(&format!("{number}")));
     for task in tasks {
         let mut rng = chain.fork().rng().clone();
         match &task.work {

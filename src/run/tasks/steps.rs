@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Job, Share, descent::Descent, summary::Annotation};
 use crate::{
-    evidence::{parallel, path::{Correction, Path}},
-    model::Model,
+    evidence::{
+        parallel,
+        path::{Correction, Path},
+    },
     run::{
         Console, Error, Quantity, Store, Trace, TreeLog,
         execute::PAUSE_EVERY,
@@ -15,7 +17,6 @@ use crate::{
         number::exact,
         operator_report::operator_report,
         output::check_destinations,
-        trees::TreeWriter,
     },
     sampler::{Chain, Operator, Rng, Snapshot},
 };
@@ -121,20 +122,16 @@ impl Steps {
         Ok((has_starts, missing))
     }
 
-    fn writers(&self, model: &Model) -> Vec<Writer> {
-        let trees = self.tree_logs.iter().map(|log| Writer::Trees(TreeWriter::new(log.clone(), model)));
-        self.traces.iter().cloned().map(Writer::Trace).chain(trees).collect()
-    }
-
     /// Replaces the logs, which begin with the correction that an analysis of them will need.
     fn open(&self, chain: &Chain, correction: &Correction, comments: &[String]) -> Result<Logs, Error> {
         let traces = self.traces.iter().map(|trace| &trace.destination);
         check_destinations(traces.chain(self.tree_logs.iter().map(|log| &log.destination)).flatten())?;
         let mut logs = Logs::default();
-        for writer in self.writers(chain.model()) {
+        for writer in Writer::all(&self.traces, &self.tree_logs, chain.model()) {
             let columns = if let Writer::Trace(trace) = &writer { &trace.columns[..] } else { &[] };
-            let own =
-                columns.iter().filter(|columns| matches!(&columns.quantity, Quantity::Path(path) if *path == self.path));
+            let own = columns
+                .iter()
+                .filter(|columns| matches!(&columns.quantity, Quantity::Path(path) if *path == self.path));
             let annotations = own.map(|columns| Annotation::new(&columns.labels, correction.clone()).to_comment());
             let comments: Vec<_> = comments.iter().cloned().chain(annotations).collect();
             logs.open(writer, chain.model(), &comments, None)?;
@@ -147,7 +144,7 @@ impl Steps {
         let name = Sampled::name(step);
         let mut sampled: Sampled = store.load(&name)?.ok_or(Error::Early)?;
         let Some(snapshot) = sampled.chain.take() else { return Ok(sampled) };
-        let (mut chain, mut writers) = (template.clone(), self.writers(template.model()));
+        let (mut chain, mut writers) = (template.clone(), Writer::all(&self.traces, &self.tree_logs, template.model()));
         self.path.aim(&mut chain, self.powers[step]);
         chain.restore(&snapshot).map_err(|error| store.unusable(&name, error))?;
         let intervals: Vec<NonZeroU64> = writers.iter().filter_map(Writer::every).collect();
@@ -155,7 +152,9 @@ impl Steps {
         let (end, mut saved) = (self.states(step).end, Instant::now());
         sampled.records.resize(writers.len(), String::new());
         while sampled.state < end {
-            store.tick(&mut saved, || store.save(&name, &Sampled { chain: Some(chain.snapshot()), ..sampled.clone() }))?;
+            store.tick(&mut saved, || {
+                store.save(&name, &Sampled { chain: Some(chain.snapshot()), ..sampled.clone() })
+            })?;
             for (writer, out) in writers.iter_mut().zip(&mut sampled.records) {
                 writer.push(out, sampled.state, chain.model(), String::new);
             }
