@@ -113,6 +113,8 @@ impl Pruner {
             below = step.children;
         }
         self.stale.clear();
+        // Classes left from before a node became the root would make the counted work depend on more than the state.
+        self.grouped_for.set(tree.root(), [0; 2]);
         for step in steps.iter_mut().rev() {
             let Some(children) = step.children else { continue };
             let tips = children.map(|child| self.grouped_for[child][0] ^ self.grouped_for[child][1]);

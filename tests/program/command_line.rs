@@ -8,7 +8,7 @@ use crate::support::*;
 fn a_run_writes_beasts_three_files() {
     let folder = Folder::with(BASE);
     let outcome = folder.succeed("-seed 1 -beagle_SSE -beagle_instances 2 --chain-length 250 in.xml");
-    assert_eq!(folder.files(), ["in.xml", "out.log", "out.ops", "out.trees"]);
+    assert_eq!(folder.files(), ["in.xml", "out.checkpoint", "out.log", "out.ops", "out.trees"]);
     assert_eq!(folder.rows("out.log")[0], "state\tjoint\tprior\tlikelihood\tkappaPrior\tkappa\troot\ttmrca");
     assert_eq!(folder.column("state"), [0.0, 100.0, 200.0]);
     let joint = folder.column("joint")[0];
@@ -41,7 +41,7 @@ fn existing_output_is_kept_unless_overwrite_is_given() {
     assert!(message.contains("out.trees") && message.contains("-overwrite"), "{message}");
     assert_eq!(folder.read("out.trees"), "precious");
     folder.succeed("-prefix x. in.xml");
-    assert_eq!(folder.files(), ["in.xml", "out.trees", "x.out.log", "x.out.ops", "x.out.trees"]);
+    assert_eq!(folder.files(), ["in.xml", "out.trees", "x.out.checkpoint", "x.out.log", "x.out.ops", "x.out.trees"]);
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn one_unwritable_output_prevents_them_all() {
 fn working_writes_beside_the_input() {
     let (input, elsewhere) = (Folder::with(BASE), Folder::with(""));
     assert!(elsewhere.command("-working").arg(input.0.path().join("in.xml")).output().unwrap().status.success());
-    assert_eq!((input.files().len(), elsewhere.files().len()), (4, 1));
+    assert_eq!((input.files().len(), elsewhere.files().len()), (5, 1));
 }
 
 #[test]

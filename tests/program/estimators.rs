@@ -263,7 +263,7 @@ fn the_logs_that_are_read_follow_the_flags() {
     );
     assert_eq!(result(&folder.succeed(&format!("-overwrite {flags}")).stdout), first);
     assert!(folder.succeed("--chain-length 0 sub/in.xml").stderr.contains("are skipped"));
-    assert_eq!(folder.files(), ["in.xml", "out.log", "out.ops", "out.trees", "sub"]);
+    assert_eq!(folder.files(), ["in.xml", "out.checkpoint", "out.log", "out.ops", "out.trees", "sub"]);
 }
 
 #[test]

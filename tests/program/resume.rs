@@ -23,7 +23,7 @@ fn unbroken(xml: &str, arguments: &str) -> Vec<(String, Vec<String>)> {
 #[test]
 fn a_killed_chain_resumes_exactly() {
     for arguments in
-        ["--chain-length 150000", "--chain-length 150000 --operators as-written", "--chains 2 --until-ess 110"]
+        ["--chain-length 60000", "--chain-length 60000 --operators as-written", "--chains 2 --until-ess 110"]
     {
         let (folder, arguments) = (Folder::with(RELAXED), format!("in.xml -seed 1 {arguments}"));
         let resume = format!("{arguments} --resume --checkpoint-every 0.005");

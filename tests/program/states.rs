@@ -10,7 +10,7 @@ fn relaxed() -> String {
 fn a_saved_state_loads_as_the_row_and_tree_that_it_was() {
     let folder = Folder::with(relaxed());
     folder.succeed("-seed 1 -save_every 400 -save_stem s in.xml");
-    assert_eq!(folder.files()[4..], ["s_400", "s_800"]);
+    assert_eq!(folder.files()[5..], ["s_400", "s_800"]);
     folder.succeed("-seed 9 -load_state s_400 --chain-length 100 -prefix 2 in.xml");
     let (first, second) = (folder.rows("out.log"), folder.rows("2out.log"));
     assert_eq!(second[1], first[5]);
