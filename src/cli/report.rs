@@ -1,10 +1,260 @@
-//! `ferine report`.
+//! `ferine report`: finding the files of a run or a test, and writing their page.
 
-use super::Failure;
+use std::{
+    collections::HashSet,
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use serde::Deserialize;
+
+use super::{Failure, analysis, options::ReadOptions, tell};
+use crate::{
+    data::{
+        dates::{TimeUnit, parse_day},
+        lines::{FileError, Lines},
+    },
+    evidence::bets::Report,
+    input::{self, Document, Element},
+    report::{Run, TreeFiles, page},
+    run::{self, Analysis, Destination, check_destinations},
+};
+
+const DEFAULT_BURN_IN: f64 = 0.1;
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// An XML file that has run, logs and files of trees (one of each for a chain), or a folder of `ferine bets`
+    #[arg(value_name = "FILE", required = true)]
+    inputs: Vec<PathBuf>,
+    /// The page to write [default: the first file's name with .html, or report.html in the folder of a test]
+    #[arg(short, long, value_name = "FILE.html")]
+    output: Option<PathBuf>,
+    /// The page's heading [default: the first file's name]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+    /// Discard this share of each file [default: 0.1; for a test, whose logs have no burn-in, 0]
+    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", value_parser = parse_share)]
+    burnin: Option<f64>,
+    /// The XML file ran with this prefix
+    #[arg(long, value_name = "TEXT")]
+    prefix: Option<String>,
+    /// The XML file ran with -working, so its output is in its own folder
+    #[arg(long)]
+    working: bool,
+    /// Replace the page if it exists
+    #[arg(long)]
+    overwrite: bool,
+    /// Use at most this many threads; 0 means 1 [default: all cores]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
+    threads: Option<i64>,
+    #[command(flatten)]
+    reading: ReadOptions,
+}
 
-pub fn run(_: &Args) -> Result<(), Failure> {
-    Err(Failure::Message("`ferine report` is not implemented".into()))
+fn parse_share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..1.0).contains(share)).ok_or("it must be a share from 0 to below 1, as 0.1")
+}
+
+fn refusal(cause: impl ToString) -> Failure {
+    Failure::Message(cause.to_string())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Xml,
+    Test,
+    Trees,
+    Log,
+}
+
+impl Kind {
+    /// By a file's ending, or else by its first line.
+    fn of(path: &Path) -> Result<Self, FileError> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            _ if path.is_dir() => return Ok(Self::Test),
+            Some("xml") => return Ok(Self::Xml),
+            Some("trees") => return Ok(Self::Trees),
+            _ => {}
+        }
+        let mut lines = Lines::open(path)?;
+        while lines.advance()? && lines.text().trim().is_empty() {}
+        Ok(match lines.text().trim_start().as_bytes() {
+            [b'<', ..] => Self::Xml,
+            [b'{', ..] => Self::Test,
+            [b'#', word @ ..] if word.to_ascii_lowercase().starts_with(b"nexus") => Self::Trees,
+            _ => Self::Log,
+        })
+    }
+}
+
+/// The year or other number of the latest date, if all dates run forwards on one axis.
+fn last_date(root: &Element) -> Option<f64> {
+    let (mut unseen, mut dates) = (vec![root], Vec::new());
+    while let Some(element) = unseen.pop() {
+        unseen.extend(&element.children);
+        let text = |name| element.attribute(name).map(|attribute| attribute.value.trim().to_ascii_lowercase());
+        let Some(value) = text("value").filter(|_| element.name.eq_ignore_ascii_case("date")) else { continue };
+        let unit = text("units").unwrap_or("years".into());
+        let is_plain = text("origin").is_none() && text("direction").is_none_or(|direction| direction == "forwards");
+        let of_day = || parse_day(&value).filter(|_| unit == "years").map(|day| TimeUnit::Years.since_epoch(day));
+        let date = value.parse().ok().filter(|_| is_plain).or_else(|| Some(1970.0 + of_day()?))?;
+        dates.push((date, unit));
+    }
+    let has_one_unit = dates.iter().all(|(_, unit)| *unit == dates[0].1);
+    dates.iter().map(|&(date, _)| date).reduce(f64::max).filter(|_| has_one_unit)
+}
+
+/// The analysis in an XML file, and its last date. Its warnings were shown when it ran.
+fn read_xml(path: &Path, options: &ReadOptions) -> Result<(Analysis, Option<f64>), Failure> {
+    let source = analysis::open(path)?;
+    let reading = input::read(&source, options.dialect);
+    let Some(analysis) = reading.analysis else {
+        analysis::show(&source, &reading.problems);
+        return Err(refusal(format!("{} cannot be read; give its logs and trees without it", source.name)));
+    };
+    Ok((analysis, Document::parse(&source.text).ok().and_then(|document| last_date(&document.root))))
+}
+
+fn read_test(path: &Path) -> Result<Report, FileError> {
+    #[derive(Deserialize)]
+    struct Layout {
+        ferine_bets: u32,
+    }
+    let text = fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged = |error| FileError::new(path, format!("this is no result of `ferine bets`: {error}"));
+    match serde_json::from_str::<Layout>(text).map_err(damaged)?.ferine_bets {
+        1 => serde_json::from_str(text).map_err(damaged),
+        other => Err(FileError::new(path, format!("its layout is version {other}, and this Ferine reads only 1"))),
+    }
+}
+
+impl Args {
+    /// Where a run with these flags puts a file that `xml` names, with `chain` before its name.
+    fn written(&self, xml: &Path, named: &Path, chain: &str) -> PathBuf {
+        let folder = xml.parent().filter(|_| self.working).unwrap_or(Path::new(""));
+        let name = named.file_name().unwrap_or_default().to_string_lossy();
+        folder.join(named.with_file_name(format!("{}{chain}{name}", self.prefix.as_deref().unwrap_or(""))))
+    }
+
+    /// The files that the chains wrote for one that `xml` names. Those of `--chains` come before a single run's.
+    fn find(&self, xml: &Path, named: &Path, notes: &mut Vec<String>) -> Option<Vec<PathBuf>> {
+        let numbered = (1..).map(|chain| self.written(xml, named, &format!("chain{chain}.")));
+        let chains: Vec<_> = numbered.take_while(|file| file.exists()).collect();
+        let single = self.written(xml, named, "");
+        match (chains.first(), single.exists()) {
+            (None, true) => return Some(vec![single]),
+            (None, false) => notes.push(format!("{} was not found.", single.display())),
+            (Some(first), true) => notes.push(format!("{} is left out for {}.", single.display(), first.display())),
+            (Some(_), false) => {}
+        }
+        (!chains.is_empty()).then_some(chains)
+    }
+
+    /// Adds the files that `xml` names to a run.
+    fn find_all(&self, xml: &Path, analysis: &Analysis, run: &mut Run) -> Result<(), Failure> {
+        for trace in analysis.traces.iter().filter(|trace| trace.every.is_some()) {
+            run.logs.extend(trace.destination.as_ref().and_then(|file| self.find(xml, &file.path, &mut run.notes)));
+        }
+        for log in analysis.tree_logs.iter().filter(|log| log.every.is_some()) {
+            let Some(Destination { path, .. }) = &log.destination else { continue };
+            if log.length_clock.is_some() || !log.nexus {
+                run.notes.push(format!("{} is left out: it has no time trees in NEXUS.", path.display()));
+                continue;
+            }
+            let tips = analysis.model.state()[log.tree].tips();
+            let last_height = tips.iter().map(|tip| tip.height).fold(f64::INFINITY, f64::min);
+            run.trees.extend(self.find(xml, path, &mut run.notes).map(|files| TreeFiles { files, last_height }));
+        }
+        if run.files().next().is_none() {
+            let help = "Give the run's -prefix or -working, or name its files after the XML file";
+            let notes: String = run.notes.iter().map(|note| format!("{note} ")).collect();
+            return Err(refusal(format!("there is no output of {} here. {notes}{help}", xml.display())));
+        }
+        Ok(())
+    }
+
+    fn refuse_flags_for_xml(&self) -> Result<(), Failure> {
+        match self.prefix.is_some() || self.working {
+            true => Err(refusal("-prefix and -working help to find the output of an XML file that is given alone")),
+            false => Ok(()),
+        }
+    }
+
+    fn write(&self, default: PathBuf, title: &str, test: Option<&Report>, run: Option<&Run>) -> Result<(), Failure> {
+        let page_file = Destination { path: self.output.clone().unwrap_or(default), overwrite: self.overwrite };
+        let is_page = |file: &&PathBuf| run::tasks::is_same_file(file, &page_file.path);
+        let is_not_page = page_file.path.extension().is_some_and(|ending| {
+            ["xml", "log", "trees", "json"].iter().any(|of_input| ending.eq_ignore_ascii_case(of_input))
+        });
+        if is_not_page || self.inputs.iter().chain(run.into_iter().flat_map(Run::files)).any(|file| is_page(&file)) {
+            return Err(refusal(format!("{} is a name for an input, not for the page", page_file.path.display())));
+        }
+        check_destinations([&page_file])?;
+        run.iter().flat_map(|run| &run.notes).for_each(|note| tell(format_args!("{note}\n")));
+        let text = page(self.title.as_deref().unwrap_or(title), test, run).map_err(refusal)?;
+        page_file.write(|out| out.write_all(text.as_bytes()))?;
+        tell(format_args!("Wrote {}\n", page_file.path.display()));
+        Ok(())
+    }
+
+    /// The page of a test, with the posterior of its best dated model if that is still beside it.
+    fn report_test(&self, input: &Path) -> Result<(), Failure> {
+        self.refuse_flags_for_xml()?;
+        let record = if input.is_dir() { input.join("bets.json") } else { input.to_owned() };
+        let test = read_test(&record).map_err(refusal)?;
+        let best = test.verdict.overall.dated;
+        let [log, xml] = ["posterior.log", "xml"].map(|ending| record.with_file_name(format!("{best}.{ending}")));
+        let model = (log.exists() && xml.exists()).then(|| read_xml(&xml, &self.reading)).transpose()?;
+        let run = log.exists().then(|| Run {
+            analysis: model.as_ref().map(|model| &model.0),
+            last_date: model.as_ref().and_then(|model| model.1),
+            logs: vec![vec![log]],
+            burn_in: self.burnin.unwrap_or(0.0),
+            notes: vec![format!("The posterior shown is that of the best dated model, {best}, after its burn-in.")],
+            ..Run::default()
+        });
+        let folder = std::path::absolute(&record).ok().and_then(|file| Some(file.parent()?.file_name()?.to_owned()));
+        let title = folder.unwrap_or_default();
+        self.write(record.with_file_name("report.html"), &title.to_string_lossy(), Some(&test), run.as_ref())
+    }
+
+    fn report(&self) -> Result<(), Failure> {
+        let kinds = self.inputs.iter().map(|path| Kind::of(path)).collect::<Result<Vec<_>, _>>().map_err(refusal)?;
+        let given = |wanted| -> Vec<_> {
+            self.inputs.iter().zip(&kinds).filter(|&(_, &kind)| kind == wanted).map(|(path, _)| path.clone()).collect()
+        };
+        let (xml_files, logs, trees) = (given(Kind::Xml), given(Kind::Log), given(Kind::Trees));
+        if kinds == [Kind::Test] {
+            return self.report_test(&self.inputs[0]);
+        } else if kinds.contains(&Kind::Test) || xml_files.len() > 1 {
+            return Err(refusal("a report is of one analysis: give a test's folder alone, and at most one XML file"));
+        }
+        let mut seen = HashSet::new();
+        if let Some(twice) = self.inputs.iter().find(|file| fs::canonicalize(file).is_ok_and(|it| !seen.insert(it))) {
+            return Err(refusal(format!("{} is given twice, and would pass for two chains", twice.display())));
+        }
+        let model = xml_files.first().map(|xml| read_xml(xml, &self.reading)).transpose()?;
+        let mut run = Run {
+            analysis: model.as_ref().map(|model| &model.0),
+            last_date: model.as_ref().and_then(|model| model.1),
+            logs: Vec::from_iter((!logs.is_empty()).then_some(logs)),
+            trees: Vec::from_iter((!trees.is_empty()).then_some(TreeFiles { files: trees, last_height: 0.0 })),
+            burn_in: self.burnin.unwrap_or(DEFAULT_BURN_IN),
+            notes: Vec::new(),
+        };
+        let first = xml_files.first().unwrap_or(&self.inputs[0]);
+        match run.analysis.filter(|_| kinds == [Kind::Xml]) {
+            Some(analysis) => self.find_all(first, analysis, &mut run)?,
+            None => self.refuse_flags_for_xml()?,
+        }
+        let stem = first.file_stem().unwrap_or_default().to_string_lossy();
+        self.write(self.written(first, format!("{stem}.html").as_ref(), ""), &stem, None, Some(&run))
+    }
+}
+
+pub fn run(arguments: &Args) -> Result<(), Failure> {
+    super::with_threads(arguments.threads, || arguments.report())
 }

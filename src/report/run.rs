@@ -1,0 +1,146 @@
+//! The files of a run, what its XML file says of them, and the sections that they make.
+
+use std::{collections::HashMap, path::PathBuf};
+
+use maud::{Markup, html};
+
+use super::{
+    Section,
+    columns::Log,
+    glance::glance,
+    population::{self, Population, Value},
+    time::{Time, last_date_in},
+    traces::traces,
+    tree::tree,
+};
+use crate::{
+    data::lines::FileError,
+    model::{Coalescent, Entry, Statistic, Term},
+    run::{Analysis, Quantity},
+    sampler::Space,
+    summary::{
+        annotate::{BurnIn, Heights, Settings, summarise},
+        convergence::clades,
+    },
+};
+
+/// One or more chains of the same analysis.
+#[derive(Debug, Default)]
+pub struct Run<'a> {
+    /// The analysis, if its XML file is at hand. Otherwise the models are known by their columns' names.
+    pub analysis: Option<&'a Analysis>,
+    /// The date at height zero, if the XML file gives it.
+    pub last_date: Option<f64>,
+    /// For each of the analysis's logs, a file from each chain.
+    pub logs: Vec<Vec<PathBuf>>,
+    /// The same for its trees.
+    pub trees: Vec<TreeFiles>,
+    /// The share of each file to discard.
+    pub burn_in: f64,
+    /// What the reader should know about the choice of files.
+    pub notes: Vec<String>,
+}
+
+/// The samples of one tree.
+#[derive(Debug)]
+pub struct TreeFiles {
+    /// A file from each chain.
+    pub files: Vec<PathBuf>,
+    /// The height of its youngest tip, which is zero unless another tree has a younger one.
+    pub last_height: f64,
+}
+
+/// The labels under which an analysis logs its parameters and its roots' heights.
+struct Labels<'a> {
+    analysis: &'a Analysis,
+    space: Space,
+    of: HashMap<Entry, &'a String>,
+}
+
+impl<'a> Labels<'a> {
+    fn new(analysis: &'a Analysis) -> Self {
+        let mut of = HashMap::new();
+        for columns in analysis.traces.iter().filter(|log| log.destination.is_some()).flat_map(|log| &log.columns) {
+            if let Quantity::Statistic(Statistic::Parameter(entries)) = &columns.quantity {
+                of.extend(entries.iter().copied().zip(&columns.labels));
+            }
+        }
+        Self { analysis, space: Space::new(analysis.model.state(), &analysis.operators), of }
+    }
+
+    fn find(&self, entry: Entry) -> Value {
+        match (self.of.get(&entry), entry) {
+            (Some(label), _) => Value::Logged(label.to_string()),
+            (_, Entry::Value(slot)) if !self.space.moves_slot(slot) => Value::Fixed(self.analysis.model.state()[slot]),
+            _ => Value::Unlogged,
+        }
+    }
+
+    /// The labels of the parameters that an operator moves.
+    fn sampled(&self) -> Vec<String> {
+        let moving = self.analysis.model.state().slots().filter(|&slot| self.space.moves_slot(slot));
+        moving.filter_map(|slot| Some(self.of.get(&Entry::Value(slot))?.to_string())).collect()
+    }
+
+    fn populations(&self) -> Vec<Population> {
+        let model = &self.analysis.model;
+        let population = |term| {
+            let Term::Density(density) = model.term(term) else { return None };
+            Some(Population::of(model.name(term), density.downcast_ref::<Coalescent>()?, |entry| self.find(entry)))
+        };
+        model.target().filter_map(population).collect()
+    }
+}
+
+impl Run<'_> {
+    /// Every file that is read.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.logs.iter().chain(self.trees.iter().map(|tree| &tree.files)).flatten()
+    }
+
+    pub(super) fn sections(&self) -> Result<Vec<Section>, FileError> {
+        let logs = self.logs.iter().enumerate().map(|(number, files)| Log::read(number, files, self.burn_in));
+        let logs = logs.collect::<Result<Vec<_>, _>>()?;
+        let burn_in = BurnIn { share: self.burn_in, ..BurnIn::default() };
+        let settings = Settings { burn_in, heights: Heights::CommonAncestor, ..Settings::default() };
+        let last_date = self.last_date.or_else(|| logs.iter().find_map(|log| last_date_in(&log.chains)));
+        let (mut figures, mut diagnoses, mut roots) = (Vec::new(), Vec::new(), Vec::new());
+        for TreeFiles { files, last_height } in &self.trees {
+            let summary = summarise(files, &settings)?;
+            let time = Time { last_date: last_date.map(|date| date - last_height) };
+            figures.push(tree(&summary, &files[0].display().to_string(), files.len(), self.burn_in, time));
+            roots.push(summary.nodes[0].height + last_height);
+            diagnoses.push(clades(files, self.burn_in)?);
+        }
+        let labels = self.analysis.map(Labels::new);
+        let named = || logs.iter().flat_map(|log| Population::named_in(&log.chains)).collect();
+        let populations = labels.as_ref().map_or_else(named, Labels::populations);
+        let only_root = roots.first().copied().filter(|_| roots.len() == 1 && populations.len() == 1);
+        let sampled = labels.as_ref().map(Labels::sampled).unwrap_or_default();
+        let convergence = html! {
+            @for note in &self.notes { p.note { (note) } }
+            (glance(&logs, &diagnoses, &sampled))
+        };
+        let sizes = html! {
+            @for population in &populations { (population.figure(&logs, only_root, Time { last_date })) }
+            @for log in logs.iter().filter(|_| labels.is_none()) { (population::unsupported(&log.chains)) }
+        };
+        Ok(vec![
+            Section { title: "Convergence", body: convergence },
+            Section { title: "Tree", body: html! { @for figure in &figures { (figure) } } },
+            Section { title: "Population size", body: sizes },
+            Section { title: "Estimates", body: html! { @for log in &logs { (log.table()) } } },
+            Section { title: "Traces", body: html! { @for log in &logs { (traces(log)) } } },
+            Section { title: "Model and files", body: self.sources() },
+        ])
+    }
+
+    fn sources(&self) -> Markup {
+        html! { ul {
+            @for line in self.analysis.iter().flat_map(|analysis| &analysis.description) { li { (line) } }
+            li { "Files: " @for (index, file) in self.files().enumerate() {
+                @if index > 0 { ", " } code { (file.display()) }
+            } }
+        } }
+    }
+}
