@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     fs,
-    io::Write,
+    io::{Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -13,7 +13,7 @@ use super::{Failure, analysis, options::ReadOptions, tell};
 use crate::{
     data::{
         dates::{TimeUnit, parse_day},
-        lines::{FileError, Lines},
+        lines::FileError,
     },
     evidence::bets::Report,
     input::{self, Document, Element},
@@ -70,7 +70,7 @@ enum Kind {
 }
 
 impl Kind {
-    /// By a file's ending, or else by its first line.
+    /// By a file's ending, or else by its first letters.
     fn of(path: &Path) -> Result<Self, FileError> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if path.is_dir() => return Ok(Self::Test),
@@ -78,9 +78,10 @@ impl Kind {
             Some("trees") => return Ok(Self::Trees),
             _ => {}
         }
-        let mut lines = Lines::open(path)?;
-        while lines.advance()? && lines.text().trim().is_empty() {}
-        Ok(match lines.text().trim_start().as_bytes() {
+        let mut start = Vec::new();
+        let read = fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut start));
+        read.map_err(|error| FileError::new(path, error))?;
+        Ok(match start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).trim_ascii_start() {
             [b'<', ..] => Self::Xml,
             [b'{', ..] => Self::Test,
             [b'#', word @ ..] if word.to_ascii_lowercase().starts_with(b"nexus") => Self::Trees,

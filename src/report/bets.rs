@@ -67,7 +67,8 @@ fn verdict(report: &Report) -> Markup {
 
 fn factors(report: &Report) -> Markup {
     let factors = &report.bayes_factors;
-    let ends = |of: &Comparison| [-2.0, 2.0].map(|errors| of.log_bayes_factor.value + errors * of.log_bayes_factor.error);
+    let ends =
+        |of: &Comparison| [-2.0, 2.0].map(|errors| of.log_bayes_factor.value + errors * of.log_bayes_factor.error);
     let bottom = 8.0 + ROW * factors.len() as f64;
     let frame = Frame {
         x: Scale::over(factors.iter().flat_map(ends).chain([-CUT_OFF, CUT_OFF]), 0.05, (270.0, WIDTH - 20.0)),

@@ -44,9 +44,16 @@ impl Value {
 /// How a population's size depends on time.
 #[derive(Clone, Debug, PartialEq)]
 enum Curve {
-    Constant { size: Value },
+    Constant {
+        size: Value,
+    },
     /// Exponential growth, or logistic growth if there is a time at which the size was half of the last.
-    Growing { size: Value, growth: Value, is_doubling_time: bool, half_time: Option<Value> },
+    Growing {
+        size: Value,
+        growth: Value,
+        is_doubling_time: bool,
+        half_time: Option<Value>,
+    },
 }
 
 /// The size in the sample of some number, at some height.
@@ -139,7 +146,8 @@ impl Population {
 
     /// The plot, or the reason why there is none. It ends at `tree_root` if no log has the root's height.
     pub fn figure(&self, logs: &[Log], tree_root: Option<f64>, time: Time) -> Markup {
-        let missing = |what| html! { p.note { "The population of " code { (self.name) } " is not drawn: " (what) "." } };
+        let missing =
+            |what| html! { p.note { "The population of " code { (self.name) } " is not drawn: " (what) "." } };
         let Some((log, sizes)) = logs.iter().find_map(|log| Some((log, self.curve.sizes(&log.chains)?))) else {
             return missing("no log has all its parameters");
         };

@@ -53,7 +53,8 @@ fn density(places: &[f64]) -> Vec<(f64, f64)> {
     let width = (0.9 * spread * (places.len() as f64).powf(-0.2)).max(step);
     let kernel: Vec<_> = (0..=2 * last).map(|gap| (-0.5 * (gap as f64 * step / width).powi(2)).exp() / width).collect();
     let at = |level: usize| {
-        let images = |from: usize| kernel[level.abs_diff(from)] + kernel[level + from] + kernel[2 * last - level - from];
+        let images =
+            |from: usize| kernel[level.abs_diff(from)] + kernel[level + from] + kernel[2 * last - level - from];
         shares.iter().enumerate().map(|(from, share)| share * images(from)).sum()
     };
     (0..=last).map(|level| (low + step * level as f64, at(level))).collect()

@@ -140,7 +140,8 @@ pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: T
     let axis = drawing.axis(letters.unwrap_or(0).min(LONGEST_NAME));
     let row_height = (OVERVIEW / tips as f64).clamp(ROWS.0, ROWS.1);
     let named = sheets.iter().zip((0..).step_by(SHEET));
-    let mut named = named.map(|(shown, first)| drawing.sheet(shown, (first, SHEET.min(tips - first)), axis, row_height));
+    let mut named =
+        named.map(|(shown, first)| drawing.sheet(shown, (first, SHEET.min(tips - first)), axis, row_height));
     let whole = match tips {
         0..=SHEET => named.next().unwrap_or_default(),
         _ => drawing.sheet(&Vec::from_iter(0..tree.nodes.len()), (0, tips), drawing.axis(0), OVERVIEW / tips as f64),
@@ -148,7 +149,7 @@ pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: T
     let caption = html! {
         "The summary tree of " code { (name) } ", with " (counted(tips, "tip")) ": the HIPSTR topology (Baele et al. \
         2025) with common-ancestor heights, from " (basis(counted(tree.trees, "tree"), chains, burn_in)) ". Bars are 95% \
-        HPD intervals of the nodes' ages. A node is black at a posterior probability of " (SURE) " or more, grey from "
+        HPD intervals of a clade's age in the trees that have it. A node is black at a posterior probability of " (SURE) " or more, grey from "
         (LIKELY) " and white below. "
         @if tips > SHEET { "Only nodes with room for them have these marks. " }
         @else { "Longer branches show that probability. " }
