@@ -1,7 +1,7 @@
 //! `ferine report`: finding the files of a run or a test, and writing their page.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     fs,
     io::{Read, Write},
     path::{Path, PathBuf},
@@ -17,7 +17,7 @@ use crate::{
     },
     evidence::bets::Report,
     input::{self, Document, Element},
-    report::{Run, TreeFiles, page},
+    report::{Run, page},
     run::{self, Analysis, Destination, check_destinations},
 };
 
@@ -84,6 +84,7 @@ impl Kind {
         Ok(match start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&start).trim_ascii_start() {
             [b'<', ..] => Self::Xml,
             [b'{', ..] => Self::Test,
+            [b'(', ..] => Self::Trees,
             [b'#', word @ ..] if word.to_ascii_lowercase().starts_with(b"nexus") => Self::Trees,
             _ => Self::Log,
         })
@@ -142,14 +143,22 @@ impl Args {
 
     /// The files that the chains wrote for one that `xml` names. Those of `--chains` come before a single run's.
     fn find(&self, xml: &Path, named: &Path, notes: &mut Vec<String>) -> Option<Vec<PathBuf>> {
-        let numbered = (1..).map(|chain| self.written(xml, named, &format!("chain{chain}.")));
-        let chains: Vec<_> = numbered.take_while(|file| file.exists()).collect();
         let single = self.written(xml, named, "");
-        match (chains.first(), single.exists()) {
-            (None, true) => return Some(vec![single]),
-            (None, false) => notes.push(format!("{} was not found.", single.display())),
-            (Some(first), true) => notes.push(format!("{} is left out for {}.", single.display(), first.display())),
-            (Some(_), false) => {}
+        // On a cluster, a later chain can start before an earlier one.
+        let beside = fs::read_dir(Path::new(".").join(&single).with_file_name("")).into_iter().flatten().flatten();
+        let before_number = self.written(xml, Path::new("chain"), "");
+        let number = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            name.strip_prefix(before_number.file_name()?.to_str()?)?.split_once('.')?.0.parse::<u32>().ok()
+        };
+        let numbers: BTreeSet<_> = beside.filter_map(number).collect();
+        let numbered = numbers.iter().map(|chain| self.written(xml, named, &format!("chain{chain}.")));
+        let chains: Vec<_> = numbered.filter(|file| file.exists()).collect();
+        match (chains.is_empty(), single.exists()) {
+            (true, true) => return Some(vec![single]),
+            (true, false) => notes.push(format!("{} was not found.", single.display())),
+            (false, true) => notes.push(format!("{} is left out: it is not among the chains.", single.display())),
+            (false, false) => {}
         }
         (!chains.is_empty()).then_some(chains)
     }
@@ -161,13 +170,11 @@ impl Args {
         }
         for log in analysis.tree_logs.iter().filter(|log| log.every.is_some()) {
             let Some(Destination { path, .. }) = &log.destination else { continue };
-            if log.length_clock.is_some() || !log.nexus {
-                run.notes.push(format!("{} is left out: it has no time trees in NEXUS.", path.display()));
+            if log.length_clock.is_some() {
+                run.notes.push(format!("{} is left out: its lengths are not times.", path.display()));
                 continue;
             }
-            let tips = analysis.model.state()[log.tree].tips();
-            let last_height = tips.iter().map(|tip| tip.height).fold(f64::INFINITY, f64::min);
-            run.trees.extend(self.find(xml, path, &mut run.notes).map(|files| TreeFiles { files, last_height }));
+            run.trees.extend(self.find(xml, path, &mut run.notes));
         }
         if run.files().next().is_none() {
             let help = "Give the run's -prefix or -working, or name its files after the XML file";
@@ -186,11 +193,11 @@ impl Args {
 
     fn write(&self, default: PathBuf, title: &str, test: Option<&Report>, run: Option<&Run>) -> Result<(), Failure> {
         let page_file = Destination { path: self.output.clone().unwrap_or(default), overwrite: self.overwrite };
-        let is_page = |file: &&PathBuf| run::tasks::is_same_file(file, &page_file.path);
-        let is_not_page = page_file.path.extension().is_some_and(|ending| {
+        let is_page = |file: &PathBuf| run::tasks::is_same_file(file, &page_file.path);
+        let has_ending_of_input = page_file.path.extension().is_some_and(|ending| {
             ["xml", "log", "trees", "json"].iter().any(|of_input| ending.eq_ignore_ascii_case(of_input))
         });
-        if is_not_page || self.inputs.iter().chain(run.into_iter().flat_map(Run::files)).any(|file| is_page(&file)) {
+        if has_ending_of_input || self.inputs.iter().chain(run.into_iter().flat_map(Run::files)).any(is_page) {
             return Err(refusal(format!("{} is a name for an input, not for the page", page_file.path.display())));
         }
         check_destinations([&page_file])?;
@@ -242,7 +249,7 @@ impl Args {
             analysis: model.as_ref().map(|model| &model.0),
             last_date: model.as_ref().and_then(|model| model.1),
             logs: Vec::from_iter((!logs.is_empty()).then_some(logs)),
-            trees: Vec::from_iter((!trees.is_empty()).then_some(TreeFiles { files: trees, last_height: 0.0 })),
+            trees: Vec::from_iter((!trees.is_empty()).then_some(trees)),
             burn_in: self.burnin.unwrap_or(DEFAULT_BURN_IN),
             notes: Vec::new(),
         };

@@ -10,7 +10,10 @@ use super::{
     scale::{Scale, extent},
 };
 use crate::{
-    evidence::bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Report, Support, Verdict},
+    evidence::{
+        Estimate,
+        bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Report, Support, Verdict},
+    },
     summary::root_to_tip::Regression,
 };
 
@@ -31,6 +34,10 @@ pub(super) fn sections(report: &Report) -> Vec<Section> {
     ]
 }
 
+fn with_error(Estimate { value, error }: Estimate) -> String {
+    format!("{value:.2} ± {error:.2}")
+}
+
 fn versus(comparison: &Comparison) -> String {
     format!("{} against {}", comparison.dated, comparison.other)
 }
@@ -47,7 +54,8 @@ fn evidence(comparison: &Comparison) -> String {
 
 fn verdict(report: &Report) -> Markup {
     let Verdict { signal, overall, against_permuted, cautions } = &report.verdict;
-    let factor = |title, of: &Comparison| tile(title, html! { (of.log_bayes_factor) }, html! { (versus(of)) });
+    let factor =
+        |title, of: &Comparison| tile(title, html! { (with_error(of.log_bayes_factor)) }, html! { (versus(of)) });
     html! {
         div.verdict.good[*signal] {
             strong { @if *signal { "The data have temporal signal." } @else { "No temporal signal is shown." } }
@@ -95,7 +103,7 @@ fn factors(report: &Report) -> Markup {
         table.numbers {
             caption { "Log Bayes factors with their standard errors, on the scale of Kass and Raftery (1995)." }
             thead { tr { th { "Comparison" } th { "Log Bayes factor" } th { "Reading" } } }
-            tbody { @for of in factors { tr { td { (versus(of)) } td { (of.log_bayes_factor) } td { (evidence(of)) } } } }
+            tbody { @for of in factors { tr { td { (versus(of)) } td { (with_error(of.log_bayes_factor)) } td { (evidence(of)) } } } }
         }
     }
 }
@@ -115,7 +123,7 @@ fn models(report: &Report) -> Markup {
         thead { tr { @for title in ["Model", "Log marginal likelihood", "Rate", "Root's age"] { th { (title) } } } }
         tbody { @for model in &report.models { tr {
             td { (model.variant) }
-            td { @if let Some(estimate) = model.log_marginal_likelihood { (estimate) } @else { "–" } }
+            td { @if let Some(estimate) = model.log_marginal_likelihood { (with_error(estimate)) } @else { "–" } }
             td { (intervals(&model.posterior.rates, model.variant.dates)) }
             td { (intervals(&model.posterior.root_ages, model.variant.dates)) }
         } } }

@@ -15,7 +15,7 @@ mod traces;
 mod tree;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-pub use run::{Run, TreeFiles};
+pub use run::Run;
 
 use crate::{data::lines::FileError, evidence::bets::Report};
 

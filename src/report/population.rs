@@ -18,7 +18,9 @@ use crate::{
 
 const HEIGHT: f64 = 330.0;
 /// The curve is drawn in this many steps.
-const STEPS: usize = 120;
+const STEPS: usize = 60;
+/// The band leaves the drawing where it is this many powers of ten from the median, which it would otherwise flatten.
+const DECADES: f64 = 4.0;
 
 /// Where a model's number is found.
 #[derive(Clone, Debug, PartialEq)]
@@ -178,9 +180,10 @@ fn spread(mut samples: Vec<f64>) -> [f64; 3] {
 
 /// Draws the decimal logarithms of the sizes at some heights.
 fn plot(band: &[(f64, [f64; 3])], time: Time) -> Markup {
+    let near = |&(_, sizes): &(f64, [f64; 3])| sizes.map(|size| size.max(sizes[1] - DECADES).min(sizes[1] + DECADES));
     let frame = Frame {
         x: time.scale(band.iter().map(|point| point.0), 0.0, (70.0, WIDTH - 20.0)),
-        y: Scale::over(band.iter().flat_map(|point| point.1), 0.15, (HEIGHT - 42.0, 8.0)),
+        y: Scale::over(band.iter().flat_map(near), 0.15, (HEIGHT - 42.0, 8.0)),
     };
     let curve = |which: usize| band.iter().map(move |(height, sizes)| frame.at(time.of(*height), sizes[which]));
     let drawing = html! {

@@ -1,6 +1,9 @@
 //! The files of a run, what its XML file says of them, and the sections that they make.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use maud::{Markup, html};
 
@@ -19,7 +22,7 @@ use crate::{
     run::{Analysis, Quantity},
     sampler::Space,
     summary::{
-        annotate::{BurnIn, Heights, Settings, summarise},
+        annotate::{BurnIn, Heights, Settings, SummaryTree, summarise},
         convergence::clades,
     },
 };
@@ -34,20 +37,11 @@ pub struct Run<'a> {
     /// For each of the analysis's logs, a file from each chain.
     pub logs: Vec<Vec<PathBuf>>,
     /// The same for its trees.
-    pub trees: Vec<TreeFiles>,
+    pub trees: Vec<Vec<PathBuf>>,
     /// The share of each file to discard.
     pub burn_in: f64,
     /// What the reader should know about the choice of files.
     pub notes: Vec<String>,
-}
-
-/// The samples of one tree.
-#[derive(Debug)]
-pub struct TreeFiles {
-    /// A file from each chain.
-    pub files: Vec<PathBuf>,
-    /// The height of its youngest tip, which is zero unless another tree has a younger one.
-    pub last_height: f64,
 }
 
 /// The labels under which an analysis logs its parameters and its roots' heights.
@@ -95,7 +89,18 @@ impl<'a> Labels<'a> {
 impl Run<'_> {
     /// Every file that is read.
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.logs.iter().chain(self.trees.iter().map(|tree| &tree.files)).flatten()
+        self.logs.iter().chain(&self.trees).flatten()
+    }
+
+    /// The height of a tree's youngest tip, which is zero unless another tree of the analysis has a younger one.
+    fn last_height(&self, tree: &SummaryTree, file: &Path) -> Result<f64, FileError> {
+        let Some(state) = self.analysis.map(|analysis| analysis.model.state()) else { return Ok(0.0) };
+        let tips = state.trees().flat_map(|tree| state[tree].tips());
+        let heights: HashMap<_, _> = tips.map(|tip| (tip.name, tip.height)).collect();
+        tree.nodes.iter().filter_map(|node| node.taxon.as_ref()).try_fold(f64::INFINITY, |least, name| {
+            let stranger = || FileError::new(file, format!("the taxon `{name}` is in no tree of the XML file"));
+            Ok(least.min(*heights.get(name).ok_or_else(stranger)?))
+        })
     }
 
     pub(super) fn sections(&self) -> Result<Vec<Section>, FileError> {
@@ -105,8 +110,9 @@ impl Run<'_> {
         let settings = Settings { burn_in, heights: Heights::CommonAncestor, ..Settings::default() };
         let last_date = self.last_date.or_else(|| logs.iter().find_map(|log| last_date_in(&log.chains)));
         let (mut figures, mut diagnoses, mut roots) = (Vec::new(), Vec::new(), Vec::new());
-        for TreeFiles { files, last_height } in &self.trees {
+        for files in &self.trees {
             let summary = summarise(files, &settings)?;
+            let last_height = self.last_height(&summary, &files[0])?;
             let time = Time { last_date: last_date.map(|date| date - last_height) };
             figures.push(tree(&summary, &files[0].display().to_string(), files.len(), self.burn_in, time));
             roots.push(summary.nodes[0].height + last_height);

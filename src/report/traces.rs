@@ -16,7 +16,7 @@ const DENSITY: (f64, f64) = (372.0, 436.0);
 const VALUES: (f64, f64) = (106.0, 6.0);
 
 /// A trace is cut into at most this many stretches.
-const STRETCHES: usize = 150;
+const STRETCHES: usize = 100;
 /// A density is known at this many levels.
 const LEVELS: usize = 101;
 /// The number of colours that the style sheet has for chains.

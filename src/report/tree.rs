@@ -20,6 +20,7 @@ const OVERVIEW: f64 = 720.0;
 /// There, the nodes with intervals are those whose children are this far apart.
 const ROOMY: f64 = 12.0;
 const TOP: f64 = 6.0;
+const MARGIN: f64 = 20.0;
 /// The width of a letter, generously.
 const LETTER: f64 = 7.0;
 /// A longer name loses its middle, except in its tooltip.
@@ -78,10 +79,20 @@ struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    /// The time axis, with room for names of some length.
-    fn axis(&self, letters: usize) -> Scale {
+    /// The time axis, which ends at `right`.
+    fn axis(&self, right: f64) -> Scale {
         let heights = |node: &SummaryNode| node.height_hpd.into_iter().flat_map(<[f64; 2]>::from).chain([node.height]);
-        self.time.scale(self.nodes.iter().flat_map(heights), 0.01, (20.0, WIDTH - 20.0 - LETTER * letters as f64))
+        self.time.scale(self.nodes.iter().flat_map(heights), 0.01, (MARGIN, right))
+    }
+
+    /// The longest axis that leaves room for every name.
+    fn axis_with_names(&self) -> Scale {
+        let (widest, length) = (self.axis(WIDTH - MARGIN), WIDTH - 2.0 * MARGIN);
+        let fitting = |node: &SummaryNode| {
+            let letters = node.taxon.as_ref()?.chars().count().min(LONGEST_NAME);
+            Some((length - LETTER * letters as f64) / (widest.at(self.time.of(node.height)) - MARGIN))
+        };
+        self.axis(tenths(MARGIN + length * self.nodes.iter().filter_map(fitting).fold(1.0, f64::min)))
     }
 
     /// Draws the `shown` nodes within `count` rows from `first`.
@@ -136,15 +147,19 @@ pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: T
     for (index, Place { span, .. }) in drawing.places.iter().enumerate() {
         sheets[span.0 as usize / SHEET..=span.1 as usize / SHEET].iter_mut().for_each(|sheet| sheet.push(index));
     }
-    let letters = tree.nodes.iter().filter_map(|node| Some(node.taxon.as_ref()?.chars().count())).max();
-    let axis = drawing.axis(letters.unwrap_or(0).min(LONGEST_NAME));
+    let axis = drawing.axis_with_names();
     let row_height = (OVERVIEW / tips as f64).clamp(ROWS.0, ROWS.1);
     let named = sheets.iter().zip((0..).step_by(SHEET));
     let mut named =
         named.map(|(shown, first)| drawing.sheet(shown, (first, SHEET.min(tips - first)), axis, row_height));
     let whole = match tips {
         0..=SHEET => named.next().unwrap_or_default(),
-        _ => drawing.sheet(&Vec::from_iter(0..tree.nodes.len()), (0, tips), drawing.axis(0), OVERVIEW / tips as f64),
+        _ => drawing.sheet(
+            &Vec::from_iter(0..tree.nodes.len()),
+            (0, tips),
+            drawing.axis(WIDTH - MARGIN),
+            OVERVIEW / tips as f64,
+        ),
     };
     let caption = html! {
         "The summary tree of " code { (name) } ", with " (counted(tips, "tip")) ": the HIPSTR topology (Baele et al. \

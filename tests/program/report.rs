@@ -66,11 +66,11 @@ fn chains_are_found_under_a_prefix_in_the_xml_files_folder() {
     fs::create_dir(folder.0.path().join("deep")).unwrap();
     folder.write("deep/a.xml", BASE);
     folder.succeed("-seed 1 -working -prefix x_chain1. deep/a.xml");
-    folder.succeed("-seed 2 -working -prefix x_chain2. deep/a.xml");
+    folder.succeed("-seed 2 -working -prefix x_chain3. deep/a.xml");
     assert_has(&folder.refuse("report deep/a.xml"), &["out.log was not found", "-prefix"]);
     folder.succeed("report -Working -prefix x_ deep/a.xml");
     let page = text(&folder.read("deep/x_a.html"));
-    assert_has(&page, &["20 samples of 2 chains, after a burn-in of 10% in each", "x_chain2.out.trees"]);
+    assert_has(&page, &["20 samples of 2 chains, after a burn-in of 10% in each", "x_chain3.out.trees"]);
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn a_test_for_temporal_signal_shows_its_factors_and_regression() {
     folder.write("dated-strict.posterior.log", log("rate", |state| noise(state).to_string()));
     folder.succeed("report .");
     let page = folder.read("report.html");
-    assert_has(&section(&page, "temporal-signal"), &["have temporal signal", "strong evidence for", "4.00 +/- 0.42"]);
+    assert_has(&section(&page, "temporal-signal"), &["have temporal signal", "strong evidence for", "4.00 ± 0.42"]);
     assert_has(&section(&page, "root-to-tip"), &["3 tips", "slope is 0.5", "&lt;script&gt;"]);
     assert_has(&section(&page, "estimates"), &["all 1,001 samples"]);
 }
@@ -175,6 +175,7 @@ fn bad_input_is_refused_and_nothing_is_replaced() {
     folder.write("comma.log", "state\tx\n0\t1\n1\t1,5\n");
     folder.write("a.txt", "state\tx\n0\t1\n");
     folder.write("out.html", "mine");
+    folder.write("other.trees", trees(|_| "(a:1,z:1)".into()));
     for (arguments, cause) in [
         ("out.log", "out.html exists already"),
         ("a.txt -o ./a.txt -overwrite", "not for the page"),
@@ -183,6 +184,7 @@ fn bad_input_is_refused_and_nothing_is_replaced() {
         ("empty.log", "no whole row"),
         ("comma.log", "comma.log:3"),
         ("a.txt out.log", "out.log"),
+        ("in.xml other.trees", "`z` is in no tree"),
         ("absent.log", "absent.log"),
         ("a.txt -prefix x", "-prefix"),
         (".", "bets.json"),
