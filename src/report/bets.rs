@@ -68,7 +68,7 @@ fn verdict(report: &Report) -> Markup {
         dl.tiles {
             (factor("Log Bayes factor", overall))
             @if let Some(permuted) = against_permuted { (factor("Against permuted dates", permuted)) }
-            (tile("Sampling window", html! { (Figure(report.design.window)) }, html! { "from the first sample to the last" }))
+            (tile("Sampling window", html! { (Figure(report.design.window)) }, html! { "first sample to last" }))
         }
     }
 }
@@ -103,7 +103,9 @@ fn factors(report: &Report) -> Markup {
         table.numbers {
             caption { "Log Bayes factors with their standard errors, on the scale of Kass and Raftery (1995)." }
             thead { tr { th { "Comparison" } th { "Log Bayes factor" } th { "Reading" } } }
-            tbody { @for of in factors { tr { td { (versus(of)) } td { (with_error(of.log_bayes_factor)) } td { (evidence(of)) } } } }
+            tbody { @for of in factors {
+                tr { td { (versus(of)) } td { (with_error(of.log_bayes_factor)) } td { (evidence(of)) } }
+            } }
         }
     }
 }
@@ -164,8 +166,8 @@ fn root_to_tip(tree: &str, Regression { slope, root_date, r_squared, tips }: &Re
         }
     };
     let caption = html! {
-        "Distance from the root against sampling date for " (counted(tips.len(), "tip")) " of " code { (tree) } ", on a \
-        neighbour-joining tree with the root that fits best. The slope is " (Figure(*slope)) " and R² is "
+        "Distance from the root against sampling date for " (counted(tips.len(), "tip")) " of " code { (tree) } ", \
+        on a neighbour-joining tree with the root that fits best. The slope is " (Figure(*slope)) " and R² is "
         (format!("{r_squared:.3}")) ". "
         @if let Some(date) = *root_date { "The line reaches zero at " (estimate(date, [date, last])) ". " }
         "The regression is descriptive, and has no part in the verdict."

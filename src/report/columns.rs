@@ -104,7 +104,7 @@ impl Log {
                     split (Vehtari et al. 2021). An asterisk marks an ESS below " (ENOUGH_ESS) " or an R-hat above "
                     (HIGHEST_R_HAT) "."
                 }
-                thead { tr { @for title in ["Column", "Mean", "Median", "95% HPD", "ESS", "R-hat"] { th { (title) } } } }
+                thead { tr { @for name in ["Column", "Mean", "Median", "95% HPD", "ESS", "R-hat"] { th { (name) } } } }
                 tbody { @for column in &self.columns { tr { td { (column.link()) } (column.cells()) } } }
             }
         }

@@ -49,7 +49,9 @@ pub fn page(title: &str, test: Option<&Report>, run: Option<&Run>) -> Result<Str
                     h1 { (title) }
                     nav { @for section in &sections { a href={ "#" (anchor(section)) } { (section.title) } } }
                 }
-                main { @for section in &sections { section id=(anchor(section)) { h2 { (section.title) } (section.body) } } }
+                main { @for section in &sections {
+                    section id=(anchor(section)) { h2 { (section.title) } (section.body) }
+                } }
                 footer { "Made by Ferine " (env!("CARGO_PKG_VERSION")) "." }
             }
         }

@@ -45,7 +45,8 @@ impl Scale {
         let first = (self.low / step - 1e-9).ceil();
         // Adding the count also turns -0 into 0.
         let values = (0..=most as usize).map(|count| (first + count as f64) * step);
-        let mut values: Vec<_> = values.filter(|&value| value <= self.high + 1e-9 * step).collect();
+        let mut values: Vec<_> =
+            values.filter(|&value| value.is_finite() && value - self.high <= 1e-9 * step).collect();
         values.dedup();
         (values, step)
     }

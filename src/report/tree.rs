@@ -163,9 +163,9 @@ pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: T
     };
     let caption = html! {
         "The summary tree of " code { (name) } ", with " (counted(tips, "tip")) ": the HIPSTR topology (Baele et al. \
-        2025) with common-ancestor heights, from " (basis(counted(tree.trees, "tree"), chains, burn_in)) ". Bars are 95% \
-        HPD intervals of a clade's age in the trees that have it. A node is black at a posterior probability of " (SURE) " or more, grey from "
-        (LIKELY) " and white below. "
+        2025) with common-ancestor heights, from " (basis(counted(tree.trees, "tree"), chains, burn_in)) ". Bars are \
+        95% HPD intervals of a clade's age in the trees that have it. A node is black at a posterior probability of "
+        (SURE) " or more, grey from " (LIKELY) " and white below. "
         @if tips > SHEET { "Only nodes with room for them have these marks. " }
         @else { "Longer branches show that probability. " }
         "The root's " @if time.last_date.is_some() { "date" } @else { "age" } " is "
