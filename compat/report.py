@@ -32,8 +32,7 @@ def report_on_example(ferine: str, folder: Path) -> list[Path]:
     """The pages of two chains and of a test for temporal signal, with a taxon and a column that look like markup."""
     xml = EXAMPLE.read_text().replace('"D4Brazi82"', quoteattr(TAXON)).replace('"kappa"', quoteattr(COLUMN))
     (folder / "dengue.xml").write_text(xml)
-    for chain in "12":
-        run(ferine, folder, "-seed", chain, "-prefix", f"chain{chain}.", "--chain-length", "50000", "dengue.xml")
+    run(ferine, folder, "-seed", "1", "--chains", "2", "--chain-length", "20000", "dengue.xml")
     run(ferine, folder, "report", "dengue.xml")
     run(ferine, folder, "bets", "dengue.xml", "--seed", "1", "--clock", "strict", "--error", "2")
     run(ferine, folder, "report", "dengue.bets")
