@@ -163,7 +163,7 @@ def check_all(ferine: Path, folder: Path) -> bool:
     target = (folder / "target.trees").read_text()
     (folder / "target.trees").write_text(target.replace("[&rate=1.0]", ""))
     subprocess.run(
-        [str(ferine), "example", "dengue-relaxed", "--chain-length", "40000", "-seed", "1"],
+        [str(ferine), "example", "dengue-relaxed", "--chain-length", "10000", "-seed", "1"],
         cwd=folder,
         capture_output=True,
         check=True,

@@ -13,16 +13,20 @@ pub(super) struct Commands {
     text: String,
     first_line: u64,
     scanner: Scanner,
+    at_end: bool,
 }
 
 impl Commands {
     pub(super) fn open(path: &Path) -> Result<Self, FileError> {
         let lines = Lines::open(path)?;
-        Ok(Self { lines, consumed: 0, text: String::new(), first_line: 1, scanner: Scanner::default() })
+        Ok(Self { lines, consumed: 0, text: String::new(), first_line: 1, scanner: Scanner::default(), at_end: false })
     }
 
     /// Moves to the next command, or returns false at the end of the file. A last command that was cut is left out.
     pub(super) fn advance(&mut self) -> Result<bool, FileError> {
+        if self.at_end {
+            return Ok(false);
+        }
         self.text.clear();
         self.scanner = Scanner::default();
         loop {
@@ -42,6 +46,7 @@ impl Commands {
             }
             self.consumed = 0;
             if !self.lines.advance()? {
+                self.at_end = true;
                 // A killed run is cut inside one line. Anything left open for longer would hide the trees after it.
                 return match self.scanner.open_since() {
                     Some(start) if self.text[start..].trim_end().contains('\n') => {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Annotation;
 use crate::data::nexus::annotations::Value;
+use crate::summary::statistics::shortest_interval;
 
 pub type Annotations = Vec<(String, Annotation)>;
 
@@ -120,10 +121,8 @@ impl Sample {
         self.0[(self.0.len() - 1) / 2].midpoint(self.0[self.0.len() / 2])
     }
 
-    pub fn hpd(&self) -> (f64, f64) {
-        let windows = self.0.windows((0.95 * self.0.len() as f64).round() as usize);
-        let ends = windows.map(|window| (window[0], window[window.len() - 1]));
-        ends.min_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0))).expect("a sample has a value")
+    pub fn hpd(&self) -> [f64; 2] {
+        shortest_interval(&self.0, 0.95)
     }
 
     fn range(&self) -> (f64, f64) {
@@ -142,7 +141,7 @@ impl Sample {
         if varies {
             out.extend([
                 (format!("{key}_median"), Annotation::Number(self.median())),
-                (format!("{key}_95%_HPD"), Annotation::Numbers(<[f64; 2]>::from(self.hpd()).into())),
+                (format!("{key}_95%_HPD"), Annotation::Numbers(self.hpd().into())),
                 (format!("{key}_range"), Annotation::Numbers(vec![low, high])),
             ]);
         }

@@ -160,7 +160,7 @@ impl Values {
         let is_annotated = taxon.is_some() || (posterior >= settings.least_posterior && count >= settings.least_count);
         if let Some(heights) = heights.filter(|_| is_annotated) {
             if heights.annotate("height", rounding, &mut attributes) {
-                height_hpd = Some(heights.hpd());
+                height_hpd = Some(heights.hpd().into());
             } else {
                 attributes.push(("height_median".to_owned(), Annotation::Number(heights.median())));
             }
