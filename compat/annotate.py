@@ -65,7 +65,9 @@ def newick(tips: list[tuple[int, float]], gaps: list[float], comment: Callable[[
     return waiting[0][0]
 
 
-def write_sample(path: Path, taxa: int, trees: int, comment: Comment, diffuse: bool = False, noise: float = 0.1) -> None:
+def write_sample(
+    path: Path, taxa: int, trees: int, comment: Comment, diffuse: bool = False, noise: float = 0.1
+) -> None:
     """Trees whose node heights vary around those of one dated tree. If diffuse, each has its tips shuffled."""
     rng = random.Random(1)
     tips = [(number, rng.random()) for number in range(1, taxa + 1)]
