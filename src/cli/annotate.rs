@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use super::{Failure, tell, with_threads};
-use crate::run::{Destination, check_destinations};
+use crate::run::{Destination, check_destinations, tasks::is_same_file};
+use crate::summary;
 use crate::summary::annotate::{BurnIn, Heights, Settings, Topology, summarise};
 
 #[derive(Debug, clap::Args)]
@@ -24,23 +25,20 @@ pub struct Args {
     /// Where to put the nodes
     #[arg(long, default_value = "mean", ignore_case = true)]
     heights: HeightsFlag,
-    /// Discard the trees before this state
-    #[arg(long, value_name = "STATES", default_value_t = 0)]
-    burnin: u64,
+    /// Discard the trees before this state, or a share of each file such as 10%
+    #[arg(long, alias = "burn-in", value_name = "STATES|SHARE", default_value = "0")]
+    burnin: summary::BurnIn,
     /// Discard this many trees
-    #[arg(long = "burninTrees", alias = "burnintrees", value_name = "TREES", default_value_t = 0)]
+    #[arg(long = "burninTrees", value_name = "TREES", default_value_t = 0)]
     burnin_trees: usize,
-    /// Discard this share of the trees, such as 0.1
-    #[arg(long = "burn-in", value_name = "SHARE", default_value_t = 0.0, value_parser = share)]
-    burnin_share: f64,
     /// Give a clade with a lower posterior probability no other annotation
-    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = share)]
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
     limit: f64,
     /// The same for a clade in fewer trees than this
-    #[arg(long = "limitCount", alias = "limitcount", value_name = "N", default_value_t = Settings::default().least_count)]
+    #[arg(long = "limitCount", value_name = "N", default_value_t = Settings::default().least_count)]
     limit_count: usize,
     /// Treat integer attributes as discrete states
-    #[arg(long = "forceDiscrete", alias = "forcediscrete")]
+    #[arg(long = "forceDiscrete")]
     force_discrete: bool,
     /// Replace the output if it exists
     #[arg(long)]
@@ -48,7 +46,7 @@ pub struct Args {
     /// Use at most this many threads; 0 means 1 [default: all cores]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
     threads: Option<i64>,
-    #[arg(long = "hpd2D", alias = "hpd2d", hide = true)]
+    #[arg(long = "hpd2D", hide = true)]
     hpd_2d: Option<String>,
     #[arg(long, hide = true)]
     reference: Option<String>,
@@ -82,8 +80,8 @@ enum HeightsFlag {
     Ca,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+fn probability(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1")
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
@@ -144,10 +142,14 @@ impl Args {
             (_, Some(Kind::Mrhipstr), _) => Topology::MajorityRuleHipstr,
             (_, Some(Kind::Mrc), _) => Topology::MajorityRule,
         };
+        let (states, share) = match self.burnin {
+            summary::BurnIn::States(states) => (states, 0.0),
+            summary::BurnIn::Share(share) => (0, share),
+        };
         Ok(Settings {
             topology,
             heights,
-            burn_in: BurnIn { share: self.burnin_share, trees: self.burnin_trees, states: self.burnin },
+            burn_in: BurnIn { share, trees: self.burnin_trees, states },
             least_posterior: self.limit,
             least_count: self.limit_count,
             integers_are_discrete: self.force_discrete,
@@ -162,10 +164,8 @@ impl Args {
             _ => return Err("to pool several files of trees, name the output with --output".into()),
         };
         let output = output.filter(|path| path.as_os_str() != "-");
-        if let Some(existing) = output.and_then(|path| path.canonicalize().ok())
-            && let Some(input) =
-                inputs.iter().chain(&self.target).find(|input| input.canonicalize().is_ok_and(|path| path == existing))
-        {
+        let is_output = |input: &&PathBuf| output.is_some_and(|output| is_same_file(input, output));
+        if let Some(input) = inputs.iter().chain(&self.target).find(is_output) {
             return Err(format!("{} is an input, and cannot be the output too", input.display()));
         }
         Ok((inputs, output.map(|path| Destination { path: path.clone(), overwrite: self.overwrite })))
