@@ -1,7 +1,7 @@
 //! A drop-in engine for BEAST XML files.
 //!
 //! Each module uses only those before it: `data`, `likelihood`, `model`, `sampler`, `summary`,
-//! `simulate`, `evidence`, `run`, `input`, `cli`.
+//! `simulate`, `evidence`, `run`, `report`, `input`, `cli`.
 
 pub mod cli;
 pub mod data;

@@ -158,7 +158,7 @@ fn summary_path(text: &str) -> Result<PathBuf, &'static str> {
     Some(PathBuf::from(text)).filter(|path| is_summary(path)).ok_or("a stored summary's name must end in .json")
 }
 
-fn burn_in_share(text: &str) -> Result<f64, &'static str> {
+pub(super) fn burn_in_share(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|share| (0.0..1.0).contains(share))

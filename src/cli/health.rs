@@ -5,15 +5,10 @@ use std::{fmt, path::PathBuf};
 use crate::{
     data::lines::FileError,
     run::{Analysis, Destination},
-    summary::convergence::{self, Chains, CladeDiagnosis, ColumnDiagnosis},
+    summary::convergence::{self, Chains, CladeDiagnosis, ColumnDiagnosis, ENOUGH_ESS, HIGHEST_R_HAT},
 };
 
 const BURN_IN: f64 = 0.1;
-
-/// Tracer's threshold.
-const USUAL_ESS: f64 = 200.0;
-
-const HIGHEST_R_HAT: f64 = 1.05;
 
 /// A list of columns names at most this many.
 const NAMED: usize = 8;
@@ -51,7 +46,7 @@ impl Files {
     pub fn assess(&self, wanted: Option<f64>) -> Result<Health, FileError> {
         let chains = self.traces.first().map_or(1, Vec::len);
         let mut health =
-            Health { wanted: wanted.unwrap_or(USUAL_ESS), chains, samples: 0, columns: vec![], clades: vec![] };
+            Health { wanted: wanted.unwrap_or(ENOUGH_ESS), chains, samples: 0, columns: vec![], clades: vec![] };
         for files in &self.traces {
             let chains = Chains::read(files, BURN_IN)?;
             health.samples = health.samples.max(chains.samples());

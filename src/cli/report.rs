@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// Discard this share of each file [default: 0.1; for a test, whose logs have no burn-in, 0]
-    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", value_parser = parse_share)]
+    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", value_parser = super::compare::burn_in_share)]
     burnin: Option<f64>,
     /// The XML file ran with this prefix
     #[arg(long, value_name = "TEXT")]
@@ -51,10 +51,6 @@ pub struct Args {
     threads: Option<i64>,
     #[command(flatten)]
     reading: ReadOptions,
-}
-
-fn parse_share(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|share| (0.0..1.0).contains(share)).ok_or("it must be a share from 0 to below 1, as 0.1")
 }
 
 fn refusal(cause: impl ToString) -> Failure {

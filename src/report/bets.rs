@@ -12,7 +12,7 @@ use super::{
 use crate::{
     evidence::{
         Estimate,
-        bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Report, Support, Verdict},
+        bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Report, Verdict},
     },
     summary::root_to_tip::Regression,
 };
@@ -42,16 +42,6 @@ fn versus(comparison: &Comparison) -> String {
     format!("{} against {}", comparison.dated, comparison.other)
 }
 
-fn evidence(comparison: &Comparison) -> String {
-    let side = if comparison.log_bayes_factor.value > 0.0 { "for" } else { "against" };
-    match comparison.support {
-        Support::Negligible => "no real difference".into(),
-        Support::Positive => format!("positive evidence {side} the dates"),
-        Support::Strong => format!("strong evidence {side} the dates"),
-        Support::VeryStrong => format!("very strong evidence {side} the dates"),
-    }
-}
-
 fn verdict(report: &Report) -> Markup {
     let Verdict { signal, overall, against_permuted, cautions } = &report.verdict;
     let factor =
@@ -59,7 +49,7 @@ fn verdict(report: &Report) -> Markup {
     html! {
         div.verdict.good[*signal] {
             strong { @if *signal { "The data have temporal signal." } @else { "No temporal signal is shown." } }
-            " The best models give " (evidence(overall)) ". Signal needs a log Bayes factor of " (CUT_OFF)
+            " The best models give " (overall.in_words()) ". Signal needs a log Bayes factor of " (CUT_OFF)
             @if against_permuted.is_some() { ", and no better model with permuted dates" } "."
         }
         @if !cautions.is_empty() {
@@ -104,7 +94,7 @@ fn factors(report: &Report) -> Markup {
             caption { "Log Bayes factors with their standard errors, on the scale of Kass and Raftery (1995)." }
             thead { tr { th { "Comparison" } th { "Log Bayes factor" } th { "Reading" } } }
             tbody { @for of in factors {
-                tr { td { (versus(of)) } td { (with_error(of.log_bayes_factor)) } td { (evidence(of)) } }
+                tr { td { (versus(of)) } td { (with_error(of.log_bayes_factor)) } td { (of.in_words()) } }
             } }
         }
     }

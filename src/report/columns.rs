@@ -6,15 +6,11 @@ use maud::{Markup, html};
 use rayon::prelude::*;
 
 use super::number::{counted, estimate, grouped, interval, percent};
+pub use crate::summary::convergence::{ENOUGH_ESS, HIGHEST_R_HAT};
 use crate::{
     data::lines::FileError,
     summary::convergence::{self, Chains, ColumnDiagnosis, Statistics},
 };
-
-/// The effective sample size below which Tracer marks a column.
-pub const ENOUGH_ESS: f64 = 200.0;
-/// The R-hat above which chains, or halves of one, are said to disagree.
-pub const HIGHEST_R_HAT: f64 = 1.05;
 
 /// One of an analysis's logs, from all its chains.
 pub struct Log {

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     data::{
         newick::quote,
+        nexus,
         tree::{Node, Step},
     },
     model::{ClockId, Model, TreeId},
@@ -84,14 +85,7 @@ impl TreeWriter {
             return;
         }
         let taxa = model.state()[self.log.tree].taxa();
-        let names = || self.order.iter().map(|&tip| quote(&taxa[tip]));
-        append(out, format_args!("#NEXUS\n\nBegin taxa;\n\tDimensions ntax={};\n\tTaxlabels\n", taxa.len()));
-        names().for_each(|name| append(out, format_args!("\t\t{name}\n")));
-        out.push_str("\t\t;\nEnd;\n\nBegin trees;\n");
-        if self.log.numbered {
-            let rows: Vec<_> = names().zip(1..).map(|(name, number)| format!("\t\t{number} {name}")).collect();
-            append(out, format_args!("\tTranslate\n{}\n\t\t;\n", rows.join(",\n")));
-        }
+        out.push_str(&nexus::header(self.order.iter().map(|&tip| &*taxa[tip]), self.log.numbered));
     }
 
     pub fn push_tree(&mut self, out: &mut String, state: u64, model: &Model) {

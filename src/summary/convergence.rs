@@ -15,6 +15,12 @@ use super::statistics::tracer_ess;
 pub use super::statistics::{Statistics, shortest_interval};
 pub use topology::{CladeDiagnosis, clades};
 
+/// The effective sample size below which Tracer marks a column.
+pub const ENOUGH_ESS: f64 = 200.0;
+
+/// The R-hat above which chains, or halves of one, are said to disagree.
+pub const HIGHEST_R_HAT: f64 = 1.05;
+
 /// How well the chains have sampled one column.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ColumnDiagnosis {

@@ -2,9 +2,7 @@
 
 use std::io::{Result, Write};
 
-use crate::evidence::bets::{
-    CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Randomisation, Report, Support, Verdict,
-};
+use crate::evidence::bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Randomisation, Report, Verdict};
 
 /// Writes rows with their columns aligned, and an empty line.
 fn table<const N: usize>(out: &mut impl Write, head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Result<()> {
@@ -21,16 +19,6 @@ fn table<const N: usize>(out: &mut impl Write, head: [&str; N], rows: impl Itera
 fn intervals(marginals: &[Marginal]) -> String {
     let one = |of: &Marginal| format!("{} [{}, {}]", Figure(of.mean), Figure(of.lower), Figure(of.upper));
     marginals.iter().map(one).collect::<Vec<_>>().join("; ")
-}
-
-fn in_words(comparison: &Comparison) -> String {
-    let degree = match comparison.support {
-        Support::Negligible => return "no real difference".into(),
-        Support::Positive => "positive",
-        Support::Strong => "strong",
-        Support::VeryStrong => "very strong",
-    };
-    format!("{degree} evidence {} the dates", if comparison.log_bayes_factor.value > 0.0 { "for" } else { "against" })
 }
 
 /// Writes what is known before any chain runs.
@@ -72,7 +60,7 @@ pub fn print(out: &mut impl Write, report: &Report) -> Result<()> {
     let factors = report
         .bayes_factors
         .iter()
-        .map(|factor| [versus(factor), factor.log_bayes_factor.to_string(), in_words(factor)]);
+        .map(|factor| [versus(factor), factor.log_bayes_factor.to_string(), Comparison::in_words(factor)]);
     table(out, ["Comparison", "Log Bayes factor", ""], factors)?;
     if !report.date_randomisation.is_empty() {
         let has_several_rates = report.date_randomisation.iter().any(|test| test.rate > 0);
@@ -86,6 +74,10 @@ pub fn print(out: &mut impl Write, report: &Report) -> Result<()> {
         if *signal { "the data have temporal signal" } else { "no temporal signal is shown" }
     )?;
     let (pair, factor) = (versus(overall), overall.log_bayes_factor);
-    writeln!(out, "The best models, {pair}, give {factor}: {}. Signal needs {CUT_OFF}.", in_words(overall))?;
+    writeln!(
+        out,
+        "The best models, {pair}, give {factor}: {}. Signal needs {CUT_OFF}.",
+        Comparison::in_words(overall)
+    )?;
     cautions.iter().try_for_each(|caution| writeln!(out, "Caution: {caution}"))
 }

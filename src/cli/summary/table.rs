@@ -5,12 +5,9 @@ use std::fmt::{self, Display, Formatter};
 use super::{Column, Findings};
 use crate::cli::compare::report::{number, write_table};
 use crate::summary::MIN_SAMPLES;
-use crate::summary::convergence::CladeDiagnosis;
+use crate::summary::convergence::{CladeDiagnosis, ENOUGH_ESS, HIGHEST_R_HAT};
 
 const HEADER: [&str; 10] = ["", "Mean", "Error", "SD", "Median", "95% HPD from", "to", "ESS", "R-hat", ""];
-/// Tracer marks an ESS below this.
-const LOW_ESS: f64 = 200.0;
-const HIGH_R_HAT: f64 = 1.05;
 
 impl Display for Findings {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -41,10 +38,10 @@ fn remark(column: &Column) -> String {
     let sampling = match column.cautious_ess {
         _ if column.is_constant => Some("constant".into()),
         None => Some("no numbers".into()),
-        _ if column.statistics.ess.is_some_and(|ess| ess < LOW_ESS) => Some("low ESS".into()),
-        Some(ess) => (ess < LOW_ESS).then(|| format!("ESS may be only {:.0}", ess.floor())),
+        _ if column.statistics.ess.is_some_and(|ess| ess < ENOUGH_ESS) => Some("low ESS".into()),
+        Some(ess) => (ess < ENOUGH_ESS).then(|| format!("ESS may be only {:.0}", ess.floor())),
     };
-    let agreement = column.r_hat.is_some_and(|r_hat| r_hat > HIGH_R_HAT).then(|| "high R-hat".into());
+    let agreement = column.r_hat.is_some_and(|r_hat| r_hat > HIGHEST_R_HAT).then(|| "high R-hat".into());
     [sampling, agreement].into_iter().flatten().collect::<Vec<String>>().join(", ")
 }
 

@@ -41,6 +41,17 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// What it says of the dates.
+    pub fn in_words(&self) -> String {
+        let degree = match self.support {
+            Support::Negligible => return "no real difference".into(),
+            Support::Positive => "positive",
+            Support::Strong => "strong",
+            Support::VeryStrong => "very strong",
+        };
+        format!("{degree} evidence {} the dates", if self.log_bayes_factor.value > 0.0 { "for" } else { "against" })
+    }
+
     /// The best dated model against the best whose dates are `rival`, under one clock or under any.
     fn of_best(models: &[ModelResult], clock: Option<ClockKind>, rival: fn(Dates) -> bool) -> Option<Self> {
         let best = |has: fn(Dates) -> bool| {
