@@ -22,7 +22,7 @@ use crate::{
 /// A run toward an ESS is checked each time that it has grown by this part.
 const GROWTH_PARTS: u64 = 4;
 
-/// How far the chains are to go.
+/// How far the chains are to go, and from where.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Goal {
     pub chain_length: Option<u64>,
@@ -32,6 +32,8 @@ pub struct Goal {
     pub is_settled: bool,
     /// Whether the tasks after the chain run, which makes their files the job's own.
     pub has_tasks: bool,
+    /// The text of the state file that it started from, which the run itself may replace.
+    pub loaded_state: Option<String>,
 }
 
 /// A chain at its valid start.

@@ -67,19 +67,12 @@ impl Launch<'_> {
         let mut session = Session::<Goal>::find(Request {
             options: &options.session,
             folder: self.checkpoint_folder(&analysis),
-            identity: self.identity()?,
+            identity: self.identity(),
             seed: options.seed,
             overwrite: options.overwrite,
             typed,
         })?;
-        let (requested, old) = ((options.chain_length, options.until_ess), &session.manifest.goal);
-        let is_new_goal = options.session.units.unit.is_none()
-            && requested != (None, None)
-            && requested != (old.chain_length, old.until_ess);
-        if is_new_goal {
-            let (chain_length, until_ess) = requested;
-            session.manifest.goal = Goal { chain_length, until_ess, has_tasks: old.has_tasks, ..Goal::default() };
-        }
+        let is_new_goal = self.update_goal(&mut session, analysis.chain_length)?;
         let analyses = vec![analysis; usize::from(options.chains)].into_iter().enumerate();
         let mut chains = analyses.map(|(index, it)| self.start(it, index, &session)).collect::<Result<Vec<_>, _>>()?;
         self.check_goal(&chains, &session)?;
@@ -95,7 +88,7 @@ impl Launch<'_> {
         }
         session.manifest.goal.has_tasks |= !chains[0].analysis.after.is_empty();
         if !session.is_resumed {
-            check_outputs(&chains, &session)?;
+            check_outputs(&chains, &session, options)?;
         } else if is_new_goal {
             session.claim_whole()?;
             chains.iter().try_for_each(|chain| tasks::forget(&chain.store))?;
@@ -124,16 +117,14 @@ impl Launch<'_> {
         let logs = analysis.log_files().chain(analysis.after.iter().flat_map(Task::log_files));
         let first = logs.map(|log| log.path.clone()).find(|path| path.is_file() || !path.exists());
         let first = first.or(tasks::first_path(&analysis.after, &Default::default()).map(|_| "ferine.log".into()))?;
-        let name = format!("{}{}.checkpoint", self.prefix(), first.file_stem()?.to_string_lossy());
+        let kind = if self.options.chains > 1 { ".chains" } else { "" };
+        let name = format!("{}{}{kind}.checkpoint", self.prefix(), first.file_stem()?.to_string_lossy());
         Some(self.folder.join(first.with_file_name(name)))
     }
 
-    fn identity(&self) -> Result<Identity, Failure> {
+    fn identity(&self) -> Identity {
         let (mut identity, options) = (Identity::default(), self.options);
         identity.input("analysis", &self.source.name, self.source.text.as_bytes());
-        if let Some(path) = &options.load_state {
-            identity.input("state", path.display(), &read_file(path)?);
-        }
         identity.flag("-load_state", options.load_state.as_ref().map(|_| "FILE"));
         identity.flag("--chains", Some(options.chains).filter(|&count| count > 1));
         identity.flag("--operators", (options.operators == Operators::AsWritten).then_some("as-written"));
@@ -141,7 +132,34 @@ impl Launch<'_> {
         identity.flag("--nested-sampling", options.nested.nested_sampling.then_some(""));
         identity.flag("-adaptation_off", options.adaptation_off.then_some(""));
         identity.flag("-adaptation_target", options.adaptation_target);
-        Ok(identity)
+        identity
+    }
+
+    /// Sets the goal that the flags ask for, and tells whether that is a new one.
+    fn update_goal(&self, session: &mut Session<Goal>, file_length: u64) -> Result<bool, Failure> {
+        let (RunOptions { chain_length, until_ess, session: flags, load_state, .. }, goal) =
+            (self.options, &mut session.manifest.goal);
+        if !session.is_resumed {
+            let text = |bytes: Vec<u8>| encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+            goal.loaded_state = load_state.as_deref().map(read_file).transpose()?.map(text);
+        } else {
+            let aim = |length: Option<u64>, ess: Option<f64>| (length.or(ess.is_none().then_some(file_length)), ess);
+            let keeps_its_own = flags.resume && (*chain_length, *until_ess) == (None, None);
+            if keeps_its_own
+                || flags.units.unit.is_some()
+                || aim(*chain_length, *until_ess) == aim(goal.chain_length, goal.until_ess)
+            {
+                return Ok(false);
+            } else if !flags.resume {
+                let cause = "this job was started with another --chain-length or --until-ess";
+                return Err(Failure::Message(format!(
+                    "{cause}; add --resume to go on with it, or -overwrite to start again"
+                )));
+            }
+        }
+        (goal.chain_length, goal.until_ess, goal.checked_at, goal.is_settled) =
+            (*chain_length, *until_ess, None, false);
+        Ok(true)
     }
 
     /// Lets the flags override the file, and finds one chain's start. A resumed chain then leaves it for its checkpoint.
@@ -168,8 +186,8 @@ impl Launch<'_> {
         let seed =
             if index == 0 { manifest.seed } else { xxh3_64_with_seed(label.as_bytes(), manifest.seed as u64) as i64 };
         let (mut rng, mut first_state) = (Rng::seed_from_u64(seed as u64), 0);
-        if let Some(path) = &options.load_state {
-            let saved = load(path, options, &mut analysis)?;
+        if let Some((path, text)) = options.load_state.as_ref().zip(manifest.goal.loaded_state.as_ref()) {
+            let saved = load(path, text, options, &mut analysis)?;
             first_state = saved.state;
             rng = saved.rng().filter(|_| options.seed.is_none() && index == 0).unwrap_or(rng);
         } else {
@@ -242,10 +260,15 @@ fn summarise(tasks: &[Task], is_resumed: bool, mut rng: Rng) -> Result<(), Failu
 }
 
 /// Shows that a new job can write its files, and would destroy no unfinished one.
-fn check_outputs(chains: &[Started], session: &Session<Goal>) -> Result<(), Failure> {
+fn check_outputs(chains: &[Started], session: &Session<Goal>, options: &RunOptions) -> Result<(), Failure> {
     let last_state = |chain: &Started| chain.first_state.saturating_add(chain.analysis.chain_length);
     let files: Vec<_> = chains.iter().flat_map(|chain| chain.analysis.chain_files(last_state(chain))).collect();
     session.check_displacing(files.first().map(|file| &*file.path))?;
+    let logs = chains.iter().flat_map(|chain| chain.analysis.log_files());
+    if let Some(log) = logs.filter(|_| options.session.resume && !options.overwrite).find(|log| log.path.is_file()) {
+        let message = format!("{} has no checkpoint to resume from; use -overwrite to replace it", log.path.display());
+        return Err(Failure::Message(message));
+    }
     Ok(check_destinations(&files)?)
 }
 
@@ -257,10 +280,9 @@ fn requested_states(options: &RunOptions, last_state: u64) -> Option<Checkpoints
     }
 }
 
-fn load(path: &Path, options: &RunOptions, analysis: &mut Analysis) -> Result<SavedState, Failure> {
+fn load(path: &Path, text: &str, options: &RunOptions, analysis: &mut Analysis) -> Result<SavedState, Failure> {
     let refusal = |cause: &dyn std::fmt::Display| Failure::Message(format!("cannot load {}: {cause}", path.display()));
-    let bytes = read_file(path)?;
-    let saved: SavedState = encoding_rs::UTF_8.decode(&bytes).0.parse().map_err(|error| refusal(&error))?;
+    let saved: SavedState = text.parse().map_err(|error| refusal(&error))?;
     for name in state::restore(analysis, &saved).map_err(|error| refusal(&error))? {
         tell(format_args!("warning: `{name}` is fixed, and takes its value from {} instead\n", path.display()));
     }

@@ -132,7 +132,9 @@ impl<Goal: Default + Serialize + serde::de::DeserializeOwned> Session<Goal> {
         let mut session = Self { store, manifest, is_resumed: false, displaces: false, locks: Vec::new() };
         let place = session.store.folder().unwrap_or("".as_ref()).display().to_string();
         if !session.store.has(MANIFEST) {
-            if units.unit.is_some() {
+            if continues && !session.store.names().is_empty() {
+                return Err(session.store.unusable(MANIFEST, "it is gone").into());
+            } else if units.unit.is_some() {
                 return Err(Failure::Message(format!("{place} holds no job; start one with --list-units")));
             } else if *resume {
                 tell(format_args!("note: there is no checkpoint in {place}, so the run starts from the beginning\n"));

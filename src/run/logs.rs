@@ -1,6 +1,6 @@
 //! A chain's trace and tree logs, open for writing.
 
-use std::num::NonZeroU64;
+use std::{num::NonZeroU64, path::Path};
 
 use super::{
     Console, Destination, Error, Trace, TreeLog,
@@ -55,6 +55,15 @@ impl Writer {
             }
         }
     }
+}
+
+/// The first of some logs' files that ends before its mark. It is an error if one has other content.
+pub fn first_short<'w>(writers: &'w [Writer], marks: &[Option<Mark>]) -> Result<Option<&'w Path>, String> {
+    let mut short = None;
+    for (file, mark) in writers.iter().zip(marks).filter_map(|(writer, mark)| writer.destination().zip(*mark)) {
+        short = short.or((!mark.is_in(&file.path)?).then_some(&*file.path));
+    }
+    Ok(short)
 }
 
 pub fn is_due(every: Option<NonZeroU64>, state: u64) -> bool {

@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Store, logs::Writer, output::Mark};
+use super::{
+    Error, Store,
+    logs::{Writer, first_short},
+    output::Mark,
+};
 use crate::sampler::{Chain, Packed, Snapshot};
 
 /// The earlier ones serve where a log has lost its end.
@@ -48,13 +52,8 @@ impl Progress {
         let names = store.names();
         for (index, name) in names.iter().enumerate().rev() {
             let Some(saved) = store.load::<Self>(name)? else { continue };
-            let files = writers.iter().zip(&saved.logs).filter_map(|(writer, mark)| writer.destination().zip(*mark));
-            shortfall = None;
-            for (file, mark) in files {
-                if !mark.is_in(&file.path).map_err(|cause| store.unusable(name, cause))? {
-                    shortfall = Some(store.unusable(name, format_args!("{} ends before it", file.path.display())));
-                }
-            }
+            let short = first_short(writers, &saved.logs).map_err(|cause| store.unusable(name, cause))?;
+            shortfall = short.map(|file| store.unusable(name, format_args!("{} ends before it", file.display())));
             if shortfall.is_none() {
                 chain.restore(&saved.chain).map_err(|error| store.unusable(name, error))?;
                 names[index + 1..].iter().try_for_each(|later| store.remove(later))?;

@@ -28,7 +28,12 @@ fn a_killed_chain_resumes_exactly() {
         let (folder, arguments) = (Folder::with(RELAXED), format!("in.xml -seed 1 {arguments}"));
         let resume = format!("{arguments} --resume --checkpoint-every 0.005");
         for (signal, seed) in ["KILL", "TERM", "KILL", "INT", "KILL"].into_iter().zip(1..) {
-            let has_saved = saves(&folder, "dengue-relaxed.checkpoint", "state");
+            let kind = if arguments.contains("--chains") {
+                "dengue-relaxed.chains.checkpoint"
+            } else {
+                "dengue-relaxed.checkpoint"
+            };
+            let has_saved = saves(&folder, kind, "state");
             assert!(interrupt(&folder, &resume, signal, seed, has_saved) || seed > 2);
         }
         assert!(folder.succeed(&resume).stderr.contains("Continuing from state"));
@@ -129,6 +134,8 @@ fn a_second_process_and_a_fresh_start_leave_a_running_job_alone() {
     assert!(interrupt(&folder, "in.xml --chain-length 9000000000", "TERM", 1, is_refused));
     assert!(folder.refuse("in.xml").contains("has not finished"));
     folder.succeed("in.xml -overwrite");
+    fs::remove_dir_all(folder.0.path().join("out.checkpoint")).unwrap();
+    assert!(folder.refuse("in.xml --resume").contains("out.log has no checkpoint"));
 }
 
 #[test]
@@ -146,10 +153,28 @@ fn states_beyond_32_bits_keep_their_numbers() {
     let folder = Folder::with(BASE);
     folder.succeed("in.xml -seed 1 -prefix first. -save_state s");
     folder.write("s", replaced(&folder.read("s"), &[("state\t1000", "state\t5000000000")]));
-    folder.succeed("in.xml -load_state s");
+    folder.succeed("in.xml -load_state s -save_state s");
     folder.succeed("in.xml -load_state s --resume --chain-length 2000");
     let states = folder.column("state");
     assert_eq!((states[0], states[states.len() - 1], states.len()), (5e9, 5e9 + 2000.0, 21));
+}
+
+#[test]
+fn no_other_command_destroys_or_adopts_a_job() {
+    let folder = Folder::with(include_str!("checkpoints/1/in.xml"));
+    folder.succeed("in.xml -seed 1");
+    let expected = outputs(&folder);
+    let kept = || outputs(&folder).into_iter().filter(|(name, _)| name.starts_with("out")).collect::<Vec<_>>();
+    folder.succeed("in.xml --chains 2");
+    assert!(folder.refuse("in.xml --list-units --chain-length 2000").contains("another --chain-length"));
+    assert_eq!(folder.succeed("in.xml --list-units --chain-length 1000").stdout.lines().count(), 2);
+    let path = folder.read("out.mle.log");
+    folder.write("out.mle.log", &path[..path.len() - 300]);
+    folder.succeed("in.xml --resume");
+    assert_eq!(kept(), expected);
+    fs::remove_file(folder.0.path().join("out.checkpoint/job.ckpt")).unwrap();
+    assert!(folder.refuse("in.xml --resume -overwrite").contains("job.ckpt: it is gone"));
+    assert_eq!(kept(), expected);
 }
 
 /// Each folder of `checkpoints` holds a released format, and is never changed.

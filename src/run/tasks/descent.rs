@@ -1,5 +1,7 @@
 //! The chain that goes down a path, and leaves a start for each step in the store.
 
+use std::time::Instant;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Steps, steps::Sampled};
@@ -24,11 +26,20 @@ pub(super) struct Descent {
     chain: Snapshot,
 }
 
-/// Runs some states on, unless the work is asked to stop.
-fn advance(chain: &mut Chain, states: u64, store: &Store) -> Result<(), Error> {
-    (0..states)
-        .step_by(PAUSE_EVERY.get() as usize)
-        .try_for_each(|done| store.check_stop().map(|()| chain.advance(PAUSE_EVERY.get().min(states - done))))
+/// Runs some states on toward a step, counted from 1, or toward the path. It continues any checkpoint of that.
+fn approach(chain: &mut Chain, step: usize, states: u64, store: &Store) -> Result<(), Error> {
+    let (name, mut done, mut saved) = (format!("approach{step}"), 0, Instant::now());
+    if let Some((count, snapshot)) = store.load(&name)? {
+        chain.restore(&snapshot).map_err(|error| store.unusable(&name, error))?;
+        done = count;
+    }
+    while done < states {
+        store.tick(&mut saved, || store.save(&name, &(done, chain.snapshot())))?;
+        let more = PAUSE_EVERY.get().min(states - done);
+        chain.advance(more);
+        done += more;
+    }
+    Ok(())
 }
 
 /// The posterior's chain, with the path's own operators if it has any.
@@ -41,7 +52,7 @@ fn with_operators(steps: &Steps, chain: Chain, job: &Job) -> Chain {
 impl Descent {
     /// Takes the posterior's chain onto the path.
     pub fn begin(steps: &Steps, mut chain: Chain, job: &Job, rng: &mut Rng) -> Result<(Chain, Self), Error> {
-        advance(&mut chain, steps.prerun, job.store)?;
+        approach(&mut chain, 0, steps.prerun, job.store)?;
         let mut chain = with_operators(steps, chain, job);
         steps.path.enter(&mut chain).map_err(|term| Error::OutsidePath(chain.model().name(term).to_owned()))?;
         let correction = steps.path.prepare(&mut chain, rng);
@@ -70,7 +81,7 @@ impl Descent {
         // The descent does not gain from the sampling, so it needs states of its own even if the file asks for none.
         let settling = SETTLING_STATES * chain.model().state().node_count() as u64;
         steps.path.aim(chain, steps.powers[step]);
-        advance(chain, steps.burnin.max(settling.clamp(steps.length / 10, steps.length / 2)).max(1), store)?;
+        approach(chain, step + 1, steps.burnin.max(settling.clamp(steps.length / 10, steps.length / 2)).max(1), store)?;
         let start =
             Sampled { state: steps.states(step).start, chain: Some(chain.fork().snapshot()), ..Sampled::default() };
         store.save(&Sampled::name(step), &start)?;

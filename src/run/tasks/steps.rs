@@ -13,15 +13,15 @@ use crate::{
     run::{
         Console, Error, Quantity, Store, Trace, TreeLog,
         execute::PAUSE_EVERY,
-        logs::{Logs, Writer, next_due},
+        logs::{Logs, Writer, first_short, next_due},
         number::exact,
         operator_report::operator_report,
-        output::check_destinations,
+        output::{Mark, check_destinations},
     },
     sampler::{Chain, Operator, Rng, Snapshot},
 };
 
-/// The record that the logs hold every step.
+/// The record of the logs' ends, once they hold every step.
 const MERGED: &str = "merged";
 
 /// One step, as far as it has come.
@@ -76,8 +76,14 @@ impl Steps {
     /// Runs from a chain at the posterior, or from the store.
     pub(super) fn run(&self, chain: Chain, job: &Job, rng: &mut Rng, console: &mut dyn Console) -> Result<(), Error> {
         let store = job.store;
-        if store.has(MERGED) {
-            return Ok(());
+        if let Some(marks) = store.load::<Vec<Option<Mark>>>(MERGED)? {
+            let writers = Writer::all(&self.traces, &self.tree_logs, chain.model());
+            if job.share != Share::All
+                || first_short(&writers, &marks).map_err(|cause| store.unusable(MERGED, cause))?.is_none()
+            {
+                return Ok(());
+            }
+            store.clear()?;
         }
         if let Share::Step(step) = job.share {
             let (chain, _) = Descent::restore(self, chain, job)?.ok_or(Error::Early)?;
@@ -106,8 +112,7 @@ impl Steps {
         })?;
         logs.close();
         logs.flush(console)?;
-        logs.secure()?;
-        store.save(MERGED, &())?;
+        store.save(MERGED, &logs.secure()?)?;
         store.names().iter().filter(|name| *name != MERGED).try_for_each(|name| store.remove(name))
     }
 
