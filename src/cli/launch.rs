@@ -223,7 +223,7 @@ impl Launch<'_> {
             session.manifest.goal.chain_length.is_some() && findings.iter().any(|it| it.level == Level::TooShort);
         findings.retain(|finding| match finding.level {
             Level::Error => true,
-            Level::Output => !is_trial && !(session.is_resumed && session.manifest.goal.has_tasks),
+            Level::Output => !(is_trial || session.is_resumed && session.manifest.goal.has_tasks),
             _ => !is_trial && index == 0,
         });
         judge(findings, excused.as_slice())?;

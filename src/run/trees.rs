@@ -9,7 +9,7 @@ use super::{
 use crate::{
     data::{
         newick::quote,
-        nexus,
+        nexus::{self, annotations::key},
         tree::{Node, Step},
     },
     model::{ClockId, Model, TreeId},
@@ -47,11 +47,6 @@ pub(super) struct TreeWriter {
     /// The tips in the order of their numbers.
     order: Vec<Node>,
     tip_labels: Vec<String>,
-}
-
-/// `name` without the characters that would end a key or its comment.
-fn key(name: &str) -> String {
-    name.replace(|c: char| c.is_whitespace() || c.is_control() || "[]{},=;:'\"".contains(c), "_")
 }
 
 impl TreeWriter {
