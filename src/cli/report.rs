@@ -11,12 +11,9 @@ use serde::Deserialize;
 
 use super::{Failure, analysis, options::ReadOptions, tell};
 use crate::{
-    data::{
-        dates::{TimeUnit, parse_day},
-        lines::FileError,
-    },
+    data::lines::FileError,
     evidence::bets::Report,
-    input::{self, Document, Element},
+    input,
     report::{Run, page},
     run::{self, Analysis, Destination, check_destinations},
 };
@@ -87,32 +84,15 @@ impl Kind {
     }
 }
 
-/// The year or other number of the latest date, if all dates run forwards on one axis.
-fn last_date(root: &Element) -> Option<f64> {
-    let (mut unseen, mut dates) = (vec![root], Vec::new());
-    while let Some(element) = unseen.pop() {
-        unseen.extend(&element.children);
-        let text = |name| element.attribute(name).map(|attribute| attribute.value.trim().to_ascii_lowercase());
-        let Some(value) = text("value").filter(|_| element.name.eq_ignore_ascii_case("date")) else { continue };
-        let unit = text("units").unwrap_or("years".into());
-        let is_plain = text("origin").is_none() && text("direction").is_none_or(|direction| direction == "forwards");
-        let of_day = || parse_day(&value).filter(|_| unit == "years").map(|day| TimeUnit::Years.since_epoch(day));
-        let date = value.parse().ok().filter(|_| is_plain).or_else(|| Some(1970.0 + of_day()?))?;
-        dates.push((date, unit));
-    }
-    let has_one_unit = dates.iter().all(|(_, unit)| *unit == dates[0].1);
-    dates.iter().map(|&(date, _)| date).reduce(f64::max).filter(|_| has_one_unit)
-}
-
-/// The analysis in an XML file, and its last date. Its warnings were shown when it ran.
-fn read_xml(path: &Path, options: &ReadOptions) -> Result<(Analysis, Option<f64>), Failure> {
+/// The analysis in an XML file. Its warnings were shown when it ran.
+fn read_xml(path: &Path, options: &ReadOptions) -> Result<Analysis, Failure> {
     let source = analysis::open(path)?;
     let reading = input::read(&source, options.dialect);
     let Some(analysis) = reading.analysis else {
         analysis::show(&source, &reading.problems);
         return Err(refusal(format!("{} cannot be read; give its logs and trees without it", source.name)));
     };
-    Ok((analysis, Document::parse(&source.text).ok().and_then(|document| last_date(&document.root))))
+    Ok(analysis)
 }
 
 fn read_test(path: &Path) -> Result<Report, FileError> {
@@ -213,8 +193,7 @@ impl Args {
         let [log, xml] = ["posterior.log", "xml"].map(|ending| record.with_file_name(format!("{best}.{ending}")));
         let model = (log.exists() && xml.exists()).then(|| read_xml(&xml, &self.reading)).transpose()?;
         let run = log.exists().then(|| Run {
-            analysis: model.as_ref().map(|model| &model.0),
-            last_date: model.as_ref().and_then(|model| model.1),
+            analysis: model.as_ref(),
             logs: vec![vec![log]],
             burn_in: self.burnin.unwrap_or(0.0),
             notes: vec![format!("The posterior shown is that of the best dated model, {best}, after its burn-in.")],
@@ -242,8 +221,7 @@ impl Args {
         }
         let model = xml_files.first().map(|xml| read_xml(xml, &self.reading)).transpose()?;
         let mut run = Run {
-            analysis: model.as_ref().map(|model| &model.0),
-            last_date: model.as_ref().and_then(|model| model.1),
+            analysis: model.as_ref(),
             logs: Vec::from_iter((!logs.is_empty()).then_some(logs)),
             trees: Vec::from_iter((!trees.is_empty()).then_some(trees)),
             burn_in: self.burnin.unwrap_or(DEFAULT_BURN_IN),

@@ -42,12 +42,22 @@ pub struct Date {
     pub backwards: bool,
     /// Where `value` is zero, on an axis that all dates share and that runs forwards.
     pub origin: f64,
+    /// Whether that axis starts in 1970, because the date or its origin was written as a day.
+    pub is_calendar: bool,
 }
 
 impl Date {
     /// The position on the shared axis, in the date's own unit.
     pub fn time(&self) -> f64 {
         if self.backwards { self.origin - self.value } else { self.origin + self.value }
+    }
+
+    /// The year or other number that a reader would call it, if it has one that counts forwards in its unit.
+    pub fn number(&self) -> Option<f64> {
+        match self.is_calendar {
+            true => (self.unit == TimeUnit::Years).then(|| f64::from(EPOCH.year()) + self.time()),
+            false => (!self.backwards).then_some(self.value),
+        }
     }
 
     /// Whether this date is later than `other`.
@@ -76,7 +86,7 @@ mod tests {
     use super::*;
 
     fn date(value: f64, unit: TimeUnit, backwards: bool) -> Date {
-        Date { value, unit, backwards, origin: 0.0 }
+        Date { value, unit, backwards, origin: 0.0, is_calendar: false }
     }
 
     #[test]

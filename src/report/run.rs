@@ -32,8 +32,6 @@ use crate::{
 pub struct Run<'a> {
     /// The analysis, if its XML file is at hand. Otherwise the models are known by their columns' names.
     pub analysis: Option<&'a Analysis>,
-    /// The date at height zero, if the XML file gives it.
-    pub last_date: Option<f64>,
     /// For each of the analysis's logs, a file from each chain.
     pub logs: Vec<Vec<PathBuf>>,
     /// The same for its trees.
@@ -108,7 +106,8 @@ impl Run<'_> {
         let logs = logs.collect::<Result<Vec<_>, _>>()?;
         let burn_in = BurnIn { share: self.burn_in, ..BurnIn::default() };
         let settings = Settings { burn_in, heights: Heights::CommonAncestor, ..Settings::default() };
-        let last_date = self.last_date.or_else(|| logs.iter().find_map(|log| last_date_in(&log.chains)));
+        let last_date =
+            self.analysis.map_or_else(|| logs.iter().find_map(|log| last_date_in(&log.chains)), |it| it.last_date);
         let (mut figures, mut diagnoses, mut roots) = (Vec::new(), Vec::new(), Vec::new());
         for files in &self.trees {
             let summary = summarise(files, &settings)?;

@@ -87,7 +87,14 @@ impl Scale {
             let plain = text.parse::<f64>().ok().filter(|_| (-3.0..6.0).contains(&power));
             (self.low..=self.high).contains(&place).then(|| (self.at(place), plain.map_or(text, |it| it.to_string())))
         };
-        numbers.filter_map(tick).collect()
+        let ticks: Vec<_> = numbers.filter_map(tick).collect();
+        if ticks.len() > 1 {
+            return ticks;
+        }
+        // Over so narrow a range, round numbers are about evenly spaced.
+        let linear = Self { low: 10f64.powf(self.low), high: 10f64.powf(self.high), ..*self };
+        let places = linear.round_values(spacing, 0.0).0.into_iter().map(|value| self.at(value.log10()));
+        places.zip(linear.ticks(spacing).into_iter().map(|tick| tick.1)).collect()
     }
 }
 
@@ -123,5 +130,11 @@ mod tests {
             let mut places = ticks.iter().map(|tick| tick.0).chain(ends.map(|value| scale.at(value)));
             assert!(ticks.len() < 30 && places.all(|place| (0.0..=200.0).contains(&place)), "{ends:?}");
         }
+    }
+
+    #[test]
+    fn a_narrow_range_of_powers_has_labels() {
+        let ticks = Scale { low: 100.6f64.log10(), high: 146f64.log10(), from: 0.0, to: 200.0 }.power_ticks(40.0);
+        assert!(ticks.len() > 1 && ticks.iter().any(|tick| tick.1 == "120"), "{ticks:?}");
     }
 }

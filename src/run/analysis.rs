@@ -49,6 +49,8 @@ pub struct Analysis {
     pub lacks_chain: bool,
     /// What state files call the parts of the state.
     pub names: Names,
+    /// The date at height zero, if dates run forwards.
+    pub last_date: Option<f64>,
     /// The data and the models, in a line each.
     pub description: Vec<String>,
 }

@@ -93,6 +93,16 @@ fn estimates_leave_out_the_burn_in_and_chains_that_differ_are_named() {
 }
 
 #[test]
+fn ages_before_a_day_are_on_the_calendar() {
+    let date = r#""><date value="1.0" direction="backwards" origin="2021-01-01"/></taxon>"#;
+    let dates = ["a", "b", "c"].map(|name| (format!(r#"<taxon id="{name}"/>"#), format!(r#"<taxon id="{name}{date}"#)));
+    let folder = Folder::after(edited(&dates.each_ref().map(|(old, new)| (old.as_str(), new.as_str()))));
+    folder.succeed("report in.xml");
+    let shown: f64 = between(&section(&folder.read("in.html"), "tree"), "date is ", " ")[0].parse().unwrap();
+    assert!((2010.0..2020.0).contains(&shown), "{shown}");
+}
+
+#[test]
 fn the_calendar_comes_from_the_log_only_where_dates_run_forwards() {
     let folder = Folder::with(BASE);
     folder

@@ -97,6 +97,7 @@ pub fn read(document: &Document, dialect: Option<Dialect>) -> Reading {
     reader.build_root(root);
     let is_sound = |problems: &[Problem]| problems.iter().all(|problem| problem.severity != Severity::Error);
     let has_summary = reader.analysis.before.iter().any(|task| matches!(task.work, Work::Summary(..)));
+    reader.analysis.last_date = reader.latest_date.and_then(|date| date.number());
     reader.analysis.lacks_chain = !reader.has_chain;
     if !reader.has_chain && !has_summary && is_sound(&reader.problems) {
         return refusal("the file has no <mcmc>, so there is nothing to run");

@@ -60,11 +60,11 @@ pub fn date(_: &mut Reader, node: &Node) -> Read<Object> {
     let origin = if node.has("origin") { day("origin", "a day written")? } else { 0.0 };
     let text = node.text("value").ok_or_else(|| node.missing("the attribute `value`"))?;
     Ok(Object::Date(match Finite::from_text(text.trim()) {
-        Some(Finite(value)) => Date { value, unit, backwards, origin },
+        Some(Finite(value)) => Date { value, unit, backwards, origin, is_calendar: node.has("origin") },
         // A calendar day is a point in time, whatever the direction says.
         None => {
             let value = day("value", "a number with a decimal point, or a day written")? - origin;
-            Date { value, unit, backwards: false, origin }
+            Date { value, unit, backwards: false, origin, is_calendar: true }
         }
     }))
 }
