@@ -78,7 +78,7 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
     match arguments.command {
         Some(Command::Compare(arguments)) => return Ok(compare::run(&arguments)),
         Some(Command::New(arguments)) => new::run(&arguments)?,
-        Some(Command::Bets(arguments)) => bets::run(&arguments)?,
+        Some(Command::Bets(arguments)) => bets::run(&arguments, typed)?,
         Some(Command::Summary(arguments)) => summary::run(&arguments)?,
         Some(Command::Combine(arguments)) => combine::run(&arguments)?,
         Some(Command::Annotate(arguments)) => annotate::run(&arguments)?,

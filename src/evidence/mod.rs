@@ -9,6 +9,8 @@ pub mod mass;
 pub mod nested;
 pub mod parallel;
 pub mod path;
+mod piecewise;
 mod student;
 
 pub use estimate::{Estimate, log_mean_exp};
+pub use piecewise::Piecewise;

@@ -8,6 +8,8 @@ use ferine::{
     sampler::Space,
 };
 
+#[cfg(unix)]
+use crate::kill::{interrupt, saves};
 use crate::support::{BASE, Folder, MOVING_CATEGORIES, RELAXED_CLOCK, assert_close, edited};
 
 const MODELS: [&str; 4] = ["dated-strict", "dated-relaxed", "undated-strict", "undated-relaxed"];
@@ -257,5 +259,80 @@ fn dates_alone_are_no_evidence_and_a_seed_fixes_the_result() {
     for model in report(&folder, "1").models {
         let estimate = model.log_marginal_likelihood.unwrap();
         assert!((estimate.value - 0.25f64.ln()).abs() < 4.0 * estimate.error, "{}: {estimate}", model.variant);
+    }
+}
+
+/// The verdict and the posterior samples.
+fn results(folder: &Folder, output: &str) -> [String; 3] {
+    ["bets.json", "dated-relaxed.posterior.log", "undated-relaxed.posterior.log"]
+        .map(|name| folder.read(&format!("{output}/{name}")))
+}
+
+const SMALL_TEST: &str = "bets in.xml --clock relaxed --date-randomisation 1 --seed 1";
+
+#[cfg(unix)]
+#[test]
+fn a_killed_test_resumes_exactly() {
+    let folder = Folder::with(dated(&[]));
+    let said = folder.succeed(&format!("{SMALL_TEST} --output whole")).stdout;
+    let resume = format!("{SMALL_TEST} --threads 1 --resume --checkpoint-every 0.002");
+    let models = ["dated"; 6].into_iter().chain(["undated", "undated", "permuted1", "permuted1"]);
+    for (model, seed) in models.zip(0..) {
+        let record = format!("{model}-relaxed.progress");
+        let has_saved = saves(&folder, "in.bets/checkpoint", &record);
+        assert!(interrupt(&folder, &resume, ["TERM", "KILL"][seed as usize % 2], seed, has_saved) || seed > 0);
+        if seed == 0 {
+            assert!(folder.refuse(SMALL_TEST).contains("has not finished"));
+        }
+    }
+    for _ in 0..2 {
+        assert_eq!(folder.succeed(&resume).stdout, said);
+        assert!(results(&folder, "in.bets") == results(&folder, "whole"));
+    }
+}
+
+#[test]
+fn units_give_the_local_result_and_what_has_changed_is_named() {
+    let folder = Folder::with(dated(&[]));
+    let said = folder.succeed(&format!("{SMALL_TEST} --output whole")).stdout;
+    let missing = || -> Vec<String> {
+        let table = folder.succeed(&format!("{SMALL_TEST} --list-units")).stdout;
+        table.lines().skip(1).map(|line| line.split('\t').nth(1).unwrap().to_owned()).collect()
+    };
+    assert_eq!(missing(), ["dated-relaxed", "undated-relaxed", "permuted1-relaxed", "merge"]);
+    let runs = |unit: &str| folder.succeed(&format!("{SMALL_TEST} --unit {unit}")).stderr.contains(unit);
+    assert!(runs("permuted1-relaxed") && runs("dated-relaxed") && !runs("dated-relaxed"));
+    assert_eq!(missing(), ["undated-relaxed", "merge"]);
+    for (flags, cause) in [
+        ("--unit dated-strict", "no unit `dated-strict`"),
+        ("--resume --error 0.2", "with `--error 0.5`"),
+        ("--unit merge --root-bound none", "without `--root-bound`"),
+        ("--list-units --permutations 1", "without `--permutations`"),
+    ] {
+        let message = folder.refuse(&format!("{SMALL_TEST} {flags}"));
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(folder.succeed(&format!("{SMALL_TEST} --unit merge")).stdout, said);
+    assert!(results(&folder, "in.bets") == results(&folder, "whole"));
+
+    assert!(folder.refuse("bets in.bets/dated-relaxed.xml -o in.bets --overwrite").contains("this is the input"));
+    folder.write("in.xml", dated(&[("1999.5", "1999.25")]));
+    assert!(folder.refuse(&format!("{SMALL_TEST} --resume")).contains("in.xml has changed"));
+    folder.succeed(&format!("{SMALL_TEST} --list-units --overwrite"));
+    assert!(missing().len() == 4 && !folder.0.path().join("in.bets/bets.json").exists());
+}
+
+/// Each folder of `bets-checkpoints` holds a released format, and is never changed. Its dated model has finished, and
+/// the others were stopped on their way.
+#[test]
+fn stored_checkpoints_still_open() {
+    for stored in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/program/bets-checkpoints")).unwrap() {
+        let (folder, from) = (Folder::with(""), stored.unwrap().path().join("."));
+        assert!(std::process::Command::new("cp").arg("-R").args([&from, folder.0.path()]).status().unwrap().success());
+        let said = folder.succeed("bets in.xml --clock strict --date-randomisation 1 --resume").stderr;
+        assert!(said.contains("1 of the 3 models") && said.matches("continuing from").count() == 2, "{said}");
+        let models = report(&folder, "in.bets").models;
+        let [dated, undated] = [0, 1].map(|index| models[index].log_marginal_likelihood.unwrap());
+        assert!((dated.value - undated.value).abs() < 3.0 && models.len() == 3, "{dated}, {undated}");
     }
 }

@@ -1,7 +1,7 @@
 //! Marginal likelihoods on the fitted path, against values found without it.
 
 use ferine::evidence::fitted::Estimator;
-use ferine::evidence::{Estimate, log_mean_exp};
+use ferine::evidence::{Estimate, Piecewise, log_mean_exp};
 use ferine::model::Term;
 use ferine::sampler::Start;
 
@@ -9,10 +9,14 @@ use crate::support::analysis::{Analysis, Scenario};
 use crate::support::judge::Mean;
 use crate::support::{default_chain, rng};
 
-fn fitted(scenario: Scenario, error: f64, seed: u64) -> Estimate {
+fn estimator(scenario: Scenario, error: f64, seed: u64) -> Estimator {
     let Analysis { model, operators, .. } = Analysis::simulate(scenario, 1);
-    let mut estimator = Estimator::new(model, operators, Start::Drawn, rng(seed)).unwrap();
-    estimator.refine(error);
+    Estimator::new(model, operators, Start::Drawn, error, rng(seed)).unwrap()
+}
+
+fn fitted(scenario: Scenario, error: f64, seed: u64) -> Estimate {
+    let mut estimator = estimator(scenario, error, seed);
+    while estimator.advance().unwrap() {}
     let estimate = estimator.estimate();
     assert!(estimate.error <= error, "{estimate}");
     estimate
@@ -80,5 +84,22 @@ fn trees_with_polytomies_agree_with_stepping_stones() {
     for sites in [40, 400] {
         let scenario = Scenario { tips: 20, sites, rate: 0.005, ..Scenario::STRICT };
         mean(fitted(scenario, 0.15, 1)).assert_agrees(mean(stepping_stones(scenario)), "log marginal likelihood");
+    }
+}
+
+#[test]
+fn an_estimator_that_is_rebuilt_after_every_piece_gives_the_same() {
+    // Both have stages. The first path ends at the prior, and the second at a fit.
+    for sites in [40, 400] {
+        let scenario = Scenario { tips: 20, sites, rate: 0.005, ..Scenario::STRICT };
+        let fresh = estimator(scenario, 0.5, 1);
+        let mut rebuilt = fresh.clone();
+        while rebuilt.advance().unwrap() {
+            let mut bytes = Vec::new();
+            ciborium::into_writer(&rebuilt.progress(), &mut bytes).unwrap();
+            rebuilt = fresh.clone();
+            rebuilt.resume(ciborium::from_reader(&bytes[..]).unwrap()).unwrap();
+        }
+        assert_eq!(rebuilt.estimate(), fitted(scenario, 0.5, 1));
     }
 }

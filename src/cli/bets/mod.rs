@@ -13,18 +13,23 @@ use std::{
 use serde::Serialize;
 
 pub use self::options::Args;
-use super::{Failure, analysis, new, tell};
+use super::{
+    Failure, analysis, new,
+    session::{self, Identity, Request, Session},
+    tell, units,
+};
 use crate::{
     evidence::bets::{Report, Variant},
     input::{
         Severity, Source,
         variants::{Family, Parsed, Refusal},
     },
-    run::{self, Destination, check_destinations},
+    run::{self, Claim, Destination, check_destinations},
     sampler::Rng,
 };
 
 const JSON: &str = "bets.json";
+const CHECKPOINTS: &str = "checkpoint";
 
 /// The content of [`JSON`].
 #[derive(Serialize)]
@@ -43,10 +48,14 @@ struct Test<'a> {
     arguments: &'a Args,
     family: Family,
     folder: PathBuf,
-    seed: i64,
+    session: Session<()>,
 }
 
 impl Test<'_> {
+    fn seed(&self) -> i64 {
+        self.session.manifest.seed
+    }
+
     fn file(&self, name: &str) -> Destination {
         Destination { path: self.folder.join(name), overwrite: self.arguments.overwrite }
     }
@@ -62,14 +71,14 @@ impl Test<'_> {
 
     /// A model at a valid first state, with its random numbers. It is made anew for each use, since there can be many.
     fn model(&self, variant: Variant) -> Result<(Parsed, Rng), Failure> {
-        let (mut dates, mut rng) = variant.generators(self.seed as u64);
+        let (mut dates, mut rng) = variant.generators(self.seed() as u64);
         let mut model = self.family.derive(variant, &mut dates).map_err(|refusal| refused(&refusal))?;
         model.analysis.initialise(&mut rng).map_err(|error| analysis::no_start(&model.source, &model.spans, &error))?;
         Ok((model, rng))
     }
 
-    /// Writes every model's XML file, once all are known to start and all output is known to be writable.
-    fn write_models(&self) -> Result<(), Failure> {
+    /// Shows that all models of a new test start, and that all its output can be written.
+    fn check(&self) -> Result<(), Failure> {
         let variants = self.arguments.variants();
         variants.iter().try_for_each(|&variant| self.model(variant).map(drop))?;
         let mut files: Vec<_> = variants.iter().map(|&variant| self.xml_file(variant)).collect();
@@ -77,13 +86,75 @@ impl Test<'_> {
             let estimated = variants.iter().filter(|&&variant| self.arguments.is_estimated(variant));
             files.extend(estimated.map(|&variant| self.log_file(variant)).chain([self.file(JSON)]));
         }
+        let input = self.arguments.input.canonicalize().ok();
+        if let Some(file) = files.iter().find(|file| input.is_some() && file.path.canonicalize().ok() == input) {
+            return Err(Failure::Message(format!("{}: this is the input; give another --output", file.path.display())));
+        }
+        self.session.check_displacing(Some(&files[0].path))?;
         fs::create_dir_all(&self.folder).map_err(|source| run::Error::Write { path: self.folder.clone(), source })?;
-        check_destinations(&files)?;
-        for variant in variants {
+        Ok(check_destinations(&files)?)
+    }
+
+    fn write_models(&self) -> Result<(), Failure> {
+        for variant in self.arguments.variants() {
             let text = self.model(variant)?.0.source.text;
             self.xml_file(variant).write(|out| out.write_all(text.as_bytes()))?;
         }
         Ok(())
+    }
+
+    fn run_unit(&mut self, unit: &str) -> Result<(), Failure> {
+        let variant = self.arguments.variants().into_iter().find(|variant| variant.to_string() == unit);
+        let variant = variant.ok_or_else(|| units::unknown(unit))?;
+        self.session.claim(unit, Claim::Patient)?;
+        self.session.begin()?;
+        self.result(variant).map(drop)
+    }
+
+    /// Writes the models' files, and then runs the missing ones or hands them out.
+    fn run_whole(&mut self) -> Result<(), Failure> {
+        let (arguments, is_new) = (self.arguments, !self.session.is_resumed);
+        if is_new {
+            self.check()?;
+        }
+        self.session.begin()?;
+        if is_new && !arguments.xml_only {
+            // While the new test runs, an old verdict would pass for its own.
+            _ = fs::remove_file(self.file(JSON).path);
+        }
+        self.write_models()?;
+        let (variants, folder, seed) = (arguments.variants(), self.folder.display(), self.seed());
+        let missing = variants.iter().filter(|&&variant| !self.is_finished(variant));
+        let (count, missing): (_, Vec<_>) = (variants.len(), missing.map(Variant::to_string).collect());
+        tell(match count - missing.len() {
+            _ if is_new => format!("Wrote {count} models into {folder}, with seed {seed}.\n"),
+            finished => format!("{finished} of the {count} models in {folder} have finished, with seed {seed}.\n"),
+        });
+        if arguments.xml_only {
+            Ok(report::design(&mut io::stdout(), &self.family.design)?)
+        } else if arguments.session.units.plans() {
+            units::hand_out(&arguments.session.units, vec![missing], &self.folder.join(CHECKPOINTS))
+        } else {
+            self.merge()
+        }
+    }
+
+    /// Runs what is missing, and gives the verdict.
+    fn merge(&mut self) -> Result<(), Failure> {
+        let Args { input, error, .. } = self.arguments;
+        let variants = self.arguments.variants().into_iter();
+        let results = session::run_all(&self.session.store, variants, |variant| self.result(variant))?;
+        let report = Report::merge(self.family.design.clone(), results, *error);
+        let report = &report.expect("a dated and an undated model have run");
+        let input = &input.to_string_lossy();
+        let record = Record { ferine_bets: 1, input, seed: self.seed(), requested_error: *error, report };
+        // A failure of either output does not lose the other.
+        let saved = self.file(JSON).write(|out| {
+            serde_json::to_writer_pretty(&mut *out, &record).map_err(io::Error::from).and_then(|()| writeln!(out))
+        });
+        report::print(&mut io::stdout().lock(), report)?;
+        saved?;
+        self.session.finish()
     }
 }
 
@@ -101,12 +172,14 @@ fn defaults<T: clap::Args>() -> T {
 }
 
 /// The input, if it is XML, or else the file that `ferine new` would write for it.
-fn open(Args { input, dates, model, .. }: &Args) -> Result<Source, Failure> {
+fn open(Args { input, dates, model, .. }: &Args, identity: &mut Identity) -> Result<Source, Failure> {
     let source = analysis::open(input)?;
+    identity.input("input", &source.name, source.text.as_bytes());
     let is_xml = input.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xml"));
     if !is_xml && !source.text.trim_start().starts_with('<') {
         let text =
             new::xml(input, dates.as_ref().unwrap_or(&defaults()), model.as_ref().unwrap_or(&defaults()), "bets")?;
+        identity.input("model", "a date, or an option for the dates or the model,", text.as_bytes());
         return Ok(Source { name: format!("{} (as XML)", source.name), text });
     }
     if dates.is_some() || model.is_some() {
@@ -116,31 +189,31 @@ fn open(Args { input, dates, model, .. }: &Args) -> Result<Source, Failure> {
     Ok(source)
 }
 
-pub fn run(arguments: &Args) -> Result<(), Failure> {
-    super::with_threads(arguments.threads, || run_in_pool(arguments))
+/// `typed` is the command line, for the job's record.
+pub fn run(arguments: &Args, typed: &str) -> Result<(), Failure> {
+    super::with_threads(arguments.threads, || run_in_pool(arguments, typed))
 }
 
-fn run_in_pool(arguments: &Args) -> Result<(), Failure> {
-    let family = Family::new(&open(arguments)?, &arguments.settings()).map_err(|refusal| refused(&refusal))?;
+fn run_in_pool(arguments: &Args, typed: &str) -> Result<(), Failure> {
+    let mut identity = arguments.identity();
+    let source = open(arguments, &mut identity)?;
+    let family = Family::new(&source, &arguments.settings()).map_err(|refusal| refused(&refusal))?;
+    drop(source);
     analysis::show(&family.original.source, &family.original.warnings);
     let beside = || Path::new(arguments.input.file_name().unwrap_or_default()).with_extension("bets");
     let folder = arguments.output.clone().unwrap_or_else(beside);
-    let seed = arguments.seed.unwrap_or_else(|| jiff::Timestamp::now().as_microsecond());
-    let test = Test { arguments, family, folder, seed };
-    test.write_models()?;
-    let (count, folder) = (arguments.variants().len(), test.folder.display());
-    tell(format_args!("Wrote {count} models into {folder}, with seed {seed}.\n"));
-    if arguments.xml_only {
-        return Ok(report::design(&mut io::stdout(), &test.family.design)?);
+    let session = Session::find(Request {
+        options: &arguments.session,
+        folder: (!arguments.xml_only).then(|| folder.join(CHECKPOINTS)),
+        identity,
+        seed: arguments.seed,
+        overwrite: arguments.overwrite,
+        typed,
+    })?;
+    let mut test = Test { arguments, family, folder, session };
+    match arguments.session.units.unit.as_deref() {
+        None | Some(units::MERGE) => test.run_whole(),
+        Some(unit) => test.run_unit(unit),
     }
-    let report = Report::merge(test.family.design.clone(), test.results()?, arguments.error);
-    let report = report.expect("a dated and an undated model have run");
-    let input = &arguments.input.to_string_lossy();
-    let record = Record { ferine_bets: 1, input, seed, requested_error: arguments.error, report: &report };
-    // A failure of either output does not lose the other.
-    let saved = test.file(JSON).write(|out| {
-        serde_json::to_writer_pretty(&mut *out, &record).map_err(io::Error::from).and_then(|()| writeln!(out))
-    });
-    report::print(&mut io::stdout().lock(), &report)?;
-    Ok(saved?)
+    .map_err(|failure| test.session.explain(failure))
 }

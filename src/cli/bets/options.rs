@@ -8,6 +8,7 @@ use crate::{
     cli::{
         new::{DateOptions, ModelOptions},
         options::ReadOptions,
+        session::{self, Identity},
     },
     evidence::bets::{ClockKind, Dates, Variant},
     input::{
@@ -32,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     pub overwrite: bool,
     /// Write each model's XML file, and stop
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["resume", "units"])]
     pub xml_only: bool,
     /// The standard error to reach on each log Bayes factor
     #[arg(long, value_name = "X", default_value_t = 0.5, value_parser = positive)]
@@ -65,6 +66,8 @@ pub struct Args {
     pub dates: Option<DateOptions>,
     #[command(flatten)]
     pub model: Option<ModelOptions>,
+    #[command(flatten)]
+    pub session: session::Options,
 }
 
 impl Args {
@@ -76,6 +79,21 @@ impl Args {
         };
         let root_bound = self.root_bound.unwrap_or(RootBound::Rule);
         Settings { clocks, root_bound, undated_rate: self.undated_rate, dialect: self.reading.dialect }
+    }
+
+    /// The options that shape the results, apart from those that make a file of an alignment.
+    pub fn identity(&self) -> Identity {
+        let mut identity = Identity::default();
+        identity.flag("--error", Some(self.error));
+        identity.flag("--clock", self.only_clock.map(|_| self.settings().clocks[0]));
+        let bound =
+            self.root_bound.map(|it| if let RootBound::Age(age) = it { age.to_string() } else { "none".into() });
+        identity.flag("--root-bound", bound);
+        identity.flag("--undated-rate", self.undated_rate);
+        identity.flag("--permutations", Some(self.permutations).filter(|&count| count > 0));
+        identity.flag("--date-randomisation", Some(self.date_randomisation).filter(|&count| count > 0));
+        identity.dialect(&self.reading);
+        identity
     }
 
     /// Every model that is asked for.

@@ -12,7 +12,7 @@ use std::fmt;
 pub use figure::Figure;
 pub use posterior::{Marginal, Posterior, Watch, free_rates};
 use rand::SeedableRng;
-pub use randomisation::{Randomisation, sample};
+pub use randomisation::{Randomisation, Sampling};
 use serde::{Deserialize, Serialize};
 pub use verdict::{CUT_OFF, Comparison, Report, Support, Verdict};
 

@@ -103,6 +103,11 @@ impl Watch {
         }
     }
 
+    /// The values of each rate, and then of each age.
+    pub(super) fn series(&mut self) -> impl Iterator<Item = &mut Vec<f64>> {
+        self.rates.iter_mut().chain(&mut self.root_ages).map(|(_, series)| series)
+    }
+
     /// The summary of the samples after a share of them.
     pub fn posterior(&self, burn_in: f64) -> Posterior {
         let summary = |(_, series): &(_, Vec<f64>)| Marginal::of(&series[(burn_in * series.len() as f64) as usize..]);

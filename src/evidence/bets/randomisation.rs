@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{ClockKind, Dates, Marginal, ModelResult, Posterior, Variant, Watch};
 use crate::{
+    evidence::Piecewise,
     model::Model,
-    sampler::{Chain, Operator, Rng, Start},
+    sampler::{Chain, Foreign, Operator, Rng, Snapshot, Start},
 };
 
 /// The effective sample size of each rate at which a chain stops.
@@ -15,20 +16,48 @@ const BURN_IN: f64 = 0.2;
 const ROUND: usize = 500;
 const MAX_ROUNDS: usize = 200;
 
-/// Runs a chain from the model's valid state until its rates are well known, or for a generous length.
-pub fn sample(model: Model, operators: Vec<Operator>, start: Start, rng: Rng) -> Posterior {
-    let mut watch = Watch::new(&model, &operators);
-    let mut chain = Chain::new(model, operators, rng).with_own_moves(start);
-    for _ in 0..MAX_ROUNDS {
-        for _ in 0..ROUND {
-            chain.cycle();
-            watch.record(chain.model());
-        }
-        if watch.posterior(BURN_IN).rates.iter().all(|rate| rate.ess.is_none_or(|ess| ess >= ENOUGH)) {
-            break;
-        }
+/// A chain that runs until its rates are well known, or for a generous length. Each cycle is a piece.
+#[derive(Clone, Debug)]
+pub struct Sampling {
+    chain: Chain,
+    watch: Watch,
+    cycles: usize,
+}
+
+impl Sampling {
+    /// Starts from the model's valid state.
+    pub fn new(model: Model, operators: Vec<Operator>, start: Start, rng: Rng) -> Self {
+        let watch = Watch::new(&model, &operators);
+        Self { chain: Chain::new(model, operators, rng).with_own_moves(start), watch, cycles: 0 }
     }
-    watch.posterior(BURN_IN)
+
+    /// What it has found, once it has run.
+    pub fn posterior(&self) -> Posterior {
+        self.watch.posterior(BURN_IN)
+    }
+}
+
+impl Piecewise for Sampling {
+    /// The chain, its cycles, and the values that were watched.
+    type Progress = (Snapshot, usize, Vec<Vec<f64>>);
+
+    fn advance(&mut self) -> Result<bool, Foreign> {
+        self.chain.cycle();
+        self.watch.record(self.chain.model());
+        self.cycles += 1;
+        let is_known = || self.posterior().rates.iter().all(|rate| rate.ess.is_none_or(|ess| ess >= ENOUGH));
+        Ok(self.cycles < MAX_ROUNDS * ROUND && !(self.cycles.is_multiple_of(ROUND) && is_known()))
+    }
+
+    fn progress(&mut self) -> Self::Progress {
+        (self.chain.snapshot(), self.cycles, self.watch.series().map(|series| series.clone()).collect())
+    }
+
+    fn resume(&mut self, (chain, cycles, values): Self::Progress) -> Result<(), Foreign> {
+        self.watch.series().zip(values).for_each(|(series, values)| *series = values);
+        self.cycles = cycles;
+        self.chain.restore(&chain)
+    }
 }
 
 /// The test of one rate under one kind of clock. It is passed by a criterion that no permutation fails.

@@ -5,6 +5,8 @@
 //! the trees, the path ends at the prior instead.
 
 mod context;
+mod estimator;
+mod frame;
 mod ladder;
 mod numbers;
 mod pilot;
@@ -17,7 +19,7 @@ mod topology;
 mod tree;
 mod working;
 
-pub use ladder::{Estimator, Unfit};
+pub use estimator::{Estimator, Progress, Unfit};
 
 #[cfg(test)]
 mod tests;

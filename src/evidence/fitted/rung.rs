@@ -1,14 +1,19 @@
 //! The densities between the working distribution and the posterior, and samples of each.
 
-use rand::RngExt;
+use rand::{RngExt, SeedableRng};
 use rand_distr::Exp1;
+use serde::{Deserialize, Serialize};
 
+use super::frame::Frame;
 use super::working::Working;
 use crate::evidence::Estimate;
 use crate::evidence::bridge::median;
 use crate::model::{Model, State, Term, TermId};
-use crate::sampler::{Chain, Rng};
+use crate::sampler::{Chain, Foreign, Rng, Snapshot};
 use crate::summary::ess::Mixing;
+
+/// A chain runs about this many cycles in one piece.
+pub(super) const BATCH: usize = 60;
 
 /// A new rung takes this many samples.
 const FIRST_SAMPLES: usize = 240;
@@ -68,12 +73,14 @@ impl Ends {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Rung {
     pub power: f64,
     /// The number of stages that it lies within.
-    pub stages: usize,
-    pub state: State,
+    stages: usize,
+    chain: Snapshot,
+    /// For the draws of the working distribution.
+    rng: Rng,
     /// For each sample, the log ratio of the posterior's density to the working distribution's. Before the last stage,
     /// it is the next stage's log density instead.
     pub deltas: Vec<f64>,
@@ -85,8 +92,18 @@ pub(super) struct Rung {
 }
 
 impl Rung {
-    pub fn new(power: f64, stages: usize, state: &State) -> Self {
-        Self { power, stages, state: state.clone(), deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0, must_vary: false }
+    /// Starts from the state and the moves of any chain on the frame.
+    pub fn new(power: f64, stages: usize, mut chain: Chain, Frame { ends, .. }: &Frame, rng: &mut Rng) -> Self {
+        chain.edit(|model| ends.aim(model, power, stages));
+        if ends.fit.is_none() && power < 1.0 {
+            chain.retune(power);
+        }
+        let (chain, rng) = (chain.snapshot(), Rng::from_rng(rng));
+        Self { power, stages, chain, rng, deltas: Vec::new(), goal: FIRST_SAMPLES, work: 0, must_vary: false }
+    }
+
+    pub fn wake(&self, frame: &Frame) -> Result<Chain, Foreign> {
+        frame.wake(&self.chain, self.power, self.stages)
     }
 
     /// The deltas after the burn-in.
@@ -106,43 +123,42 @@ impl Rung {
         Mixing::of(&sides).map_or(!self.must_vary, |mixing| mixing.ess >= FEWEST_EFFECTIVE)
     }
 
-    /// Samples up to the goal, with the moves of any chain on the model.
-    pub fn run(&mut self, ends: &Ends, mut chain: Chain, mut rng: Rng) {
-        chain.edit(|model| {
-            model.state_mut().clone_from(&self.state);
-            ends.aim(model, self.power, self.stages);
-        });
-        if ends.fit.is_none() && self.power < 1.0 {
-            chain.retune(self.power);
-        }
-        let before = chain.model().work();
-        while self.deltas.len() < self.goal {
+    /// Takes a batch of samples, unless fewer reach the goal.
+    pub fn run_batch(&mut self, frame: &Frame) -> Result<(), Foreign> {
+        let (ends, mut chain) = (&frame.ends, self.wake(frame)?);
+        let (mut state, before) = (chain.model().state().clone(), chain.model().work());
+        for _ in (self.deltas.len()..self.goal).take(BATCH) {
             let delta = match &ends.fit {
-                Some(fit) if self.power == 0.0 => ends.leap(fit, &mut chain, &mut rng),
-                _ => self.step(ends, &mut chain, &mut rng),
+                Some(fit) if self.power == 0.0 => ends.leap(fit, &mut chain, &mut self.rng),
+                _ => self.step(ends, &mut chain, &mut state),
             };
             self.deltas.push(delta);
-            self.work += WORK_PER_NODE * (self.state.node_count() as u64 + 1);
+            self.work += WORK_PER_NODE * (state.node_count() as u64 + 1);
         }
         self.work += chain.model().work() - before;
+        // The last draw of a fit may be no valid state.
+        chain.edit(|model| *model.state_mut() = state);
+        self.chain = chain.snapshot();
+        Ok(())
     }
 
-    fn step(&mut self, ends: &Ends, chain: &mut Chain, rng: &mut Rng) -> f64 {
+    /// Leaves the new sample in `state`, and returns its delta.
+    fn step(&mut self, ends: &Ends, chain: &mut Chain, state: &mut State) -> f64 {
         chain.cycle();
-        self.state.clone_from(chain.model().state());
+        state.clone_from(chain.model().state());
         if let Some(&next) = ends.sieves.get(self.stages) {
             return chain.model().log_density(&[next]);
         }
         let mut delta = ends.delta(chain.model());
         if let Some(fit) = ends.fit.as_ref().filter(|_| self.power < 1.0) {
             for _ in 0..LEAPS {
-                let proposed = ends.leap(fit, chain, rng);
-                if self.power * (delta - proposed) < rng.sample(Exp1) {
+                let proposed = ends.leap(fit, chain, &mut self.rng);
+                if self.power * (delta - proposed) < self.rng.sample(Exp1) {
                     delta = proposed;
-                    self.state.clone_from(chain.model().state());
+                    state.clone_from(chain.model().state());
                 }
             }
-            chain.edit(|model| model.state_mut().clone_from(&self.state));
+            chain.edit(|model| model.state_mut().clone_from(state));
         }
         delta
     }

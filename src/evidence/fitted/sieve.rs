@@ -34,6 +34,17 @@ fn log_chance(size: u32, group: u32) -> f64 {
 }
 
 impl Sieve {
+    /// For some sorted clades of trees like this one.
+    pub fn new(id: TreeId, tree: &Tree, clades: &[Name]) -> Self {
+        let mut names = Backbone::bare(tree.tip_count()).tips;
+        names.resize(tree.node_count(), 0);
+        Self { id, clades: clades.into(), names: Journal::new(names) }
+    }
+
+    pub fn clades(&self) -> &[Name] {
+        &self.clades
+    }
+
     /// The next stage for a sample of the posterior, if it needs one, and which of the states pass it.
     ///
     /// A fit has the certain clades by itself, and the prior does not.
@@ -65,10 +76,8 @@ impl Sieve {
             }
         }
         clades.sort_unstable();
-        let mut names = backbone.tips;
-        names.resize(trees[0].node_count(), 0);
         let passes = (0..trees.len()).map(|index| passing.binary_search(&index).is_ok()).collect();
-        (!clades.is_empty()).then(|| (Self { id, clades: clades.into(), names: Journal::new(names) }, passes))
+        (!clades.is_empty()).then(|| (Self::new(id, trees[0], &clades), passes))
     }
 
     /// The same as constraints of monophyly, under which a prior's mass can be found. `tree` has the clades.
