@@ -83,8 +83,7 @@ impl Launch<'_> {
         // The text can be hundreds of megabytes, and nothing quotes it from here on.
         drop(self.source);
         if options.nested.nested_sampling {
-            let Started { analysis, rng, comments, .. } = chains.remove(0);
-            return super::nested::run(analysis, options, session.manifest.seed, rng, &comments);
+            return super::nested::run(chains.remove(0), options, &mut session).map_err(|it| session.explain(it));
         }
         session.manifest.goal.has_tasks |= !chains[0].analysis.after.is_empty();
         if !session.is_resumed {
@@ -130,6 +129,8 @@ impl Launch<'_> {
         identity.flag("--operators", (options.operators == Operators::AsWritten).then_some("as-written"));
         identity.dialect(&options.reading);
         identity.flag("--nested-sampling", options.nested.nested_sampling.then_some(""));
+        identity.flag("--live-points", options.nested.live_points);
+        identity.flag("--cycles", options.nested.cycles);
         identity.flag("-adaptation_off", options.adaptation_off.then_some(""));
         identity.flag("-adaptation_target", options.adaptation_target);
         identity

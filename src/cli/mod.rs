@@ -14,6 +14,7 @@ mod launch;
 mod nested;
 mod new;
 mod options;
+mod pieces;
 mod report;
 mod session;
 mod simulate;

@@ -8,10 +8,20 @@ use std::{
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rand::SeedableRng;
 
-use super::{Failure, options::RunOptions, tell};
+use super::{
+    Failure,
+    chains::{Goal, Started},
+    options::RunOptions,
+    pieces,
+    session::{self, Session},
+    tell,
+};
 use crate::{
-    evidence::nested::{self, Outcome, RUNS, Settings},
-    run::{Analysis, Destination, NestedOutput},
+    evidence::{
+        Piecewise,
+        nested::{Outcome, RUNS, Sampler, Settings},
+    },
+    run::{Destination, NestedOutput},
     sampler::{Chain, Rng},
 };
 
@@ -22,7 +32,7 @@ const POOR_MIXING: f64 = 0.6;
 #[group(id = "nested")]
 pub struct Options {
     /// Estimate the marginal likelihood by nested sampling, instead of running the chain
-    #[arg(long, conflicts_with_all = ["chain_length", "save_at", "save_every", "save_state", "save_stem", "resume", "units"])]
+    #[arg(long, conflicts_with_all = ["chain_length", "save_at", "save_every", "save_state", "save_stem", "units"])]
     pub nested_sampling: bool,
     /// The live points of nested sampling; four times as many halve its error [default: 100]
     #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(16..=20_000))]
@@ -32,14 +42,9 @@ pub struct Options {
     pub cycles: Option<u32>,
 }
 
-/// Runs from the analysis's valid start, whose priors have been checked. `comments` head each trace.
-pub fn run(
-    analysis: Analysis,
-    options: &RunOptions,
-    seed: i64,
-    mut rng: Rng,
-    comments: &[String],
-) -> Result<(), Failure> {
+/// Runs from the analysis's valid start, whose priors have been checked. A resumed job draws its first points again.
+pub fn run(start: Started, options: &RunOptions, session: &mut Session<Goal>) -> Result<(), Failure> {
+    let Started { analysis, mut rng, comments, .. } = start;
     let settings = Settings {
         live_points: options.nested.live_points.map_or(Settings::default().live_points, |count| count as usize),
         cycles: options.nested.cycles,
@@ -50,7 +55,9 @@ pub fn run(
         chain = chain.with_own_moves(analysis.start());
     }
     let path = format!("{}ferine.ns.json", options.prefix.as_deref().unwrap_or_default()).into();
-    let output = NestedOutput::check(analysis, Destination { path, overwrite: options.overwrite })?;
+    session.check_displacing(analysis.log_files().next().map(|log| &*log.path))?;
+    let overwrite = options.overwrite || session.is_resumed;
+    let output = NestedOutput::check(analysis, Destination { path, overwrite })?;
 
     let style = ProgressStyle::with_template("{elapsed}  {pos} points  {msg}").expect("the template is valid");
     let (bar, started) =
@@ -59,15 +66,28 @@ pub fn run(
         bar.inc(1);
         bar.set_message(format!("log likelihood {:.1} of about {peak:.1}", floor.max(-1e15)));
     };
-    let outcome = nested::sample(chain, settings, &mut rng, &progress);
+    let failure = |error: crate::evidence::nested::Error| Failure::Message(error.to_string());
+    let mut sampler = Sampler::new(chain, settings, rng, &progress).map_err(failure)?;
+    // On resuming, the logs are the job's own.
+    session.manifest.goal.has_tasks = true;
+    session.begin()?;
+    output.reserve()?;
+    session::run_all(&session.store, sampler.runs.iter_mut().enumerate(), |(index, run)| {
+        let name = format!("run{}", index + 1);
+        let store = session.store.part(&name);
+        pieces::complete(run, name, &store)?;
+        Ok(store.save(pieces::PROGRESS, &run.progress())?)
+    })?;
+    let outcome = sampler.outcome().map_err(failure)?;
     drop(bar);
-    let outcome = outcome.map_err(|error| Failure::Message(error.to_string()))?;
     // Each of the two is worth having if the other fails.
     let (shown, results) = (show(&outcome), output.results().display().to_string());
-    output.write(&outcome, comments)?;
+    output.write(&outcome, &comments)?;
+    session.finish()?;
     tell(format_args!(
-        "Wrote {results} and the logs after {:.2} seconds, with seed {seed}.\n",
-        started.elapsed().as_secs_f64()
+        "Wrote {results} and the logs after {:.2} seconds, with seed {}.\n",
+        started.elapsed().as_secs_f64(),
+        session.manifest.seed
     ));
     Ok(shown?)
 }

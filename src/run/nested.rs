@@ -1,6 +1,6 @@
 //! The output of nested sampling: posterior samples in an analysis's logs, and a file of results.
 
-use std::{io::Write, num::NonZeroU64, path::Path};
+use std::{fs::File, io::Write, num::NonZeroU64, path::Path};
 
 use serde_json::json;
 
@@ -24,6 +24,12 @@ impl NestedOutput {
         let results = analysis.log_files().next().map_or(fallback, beside);
         check_destinations(analysis.log_files().chain([&results]))?;
         Ok(Self { analysis, results })
+    }
+
+    /// Creates the logs that do not exist, empty, so that another run sees whose they are.
+    pub fn reserve(&self) -> Result<(), Error> {
+        let mut absent = self.analysis.log_files().filter(|log| !log.path.exists());
+        absent.try_for_each(|log| File::create(&log.path).map(drop).map_err(|source| Error::writing(&log.path, source)))
     }
 
     /// The file of results.

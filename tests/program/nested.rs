@@ -3,7 +3,9 @@
 use ferine::evidence::Estimate;
 use serde_json::Value;
 
-use crate::support::{BASE, Folder, assert_close, edited};
+#[cfg(unix)]
+use crate::kill::{interrupt, saves};
+use crate::support::{BASE, Folder, MOVING_CATEGORIES, RELAXED_CLOCK, assert_close, edited};
 
 const RUN: &str = "in.xml --nested-sampling -seed 1 -overwrite";
 
@@ -69,5 +71,26 @@ fn nothing_is_overwritten_and_no_flag_is_ignored() {
     assert!(folder.refuse("in.xml --nested-sampling").contains("out.ns.json exists already"));
     for flags in ["--live-points 50", "--nested-sampling --live-points 1", "--nested-sampling --chain-length 5"] {
         assert_eq!(folder.run(&format!("in.xml {flags}")).code, Some(2), "{flags}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_killed_run_resumes_exactly() {
+    let run = "in.xml --nested-sampling -seed 1 -threads 1 --live-points 40 --cycles 20";
+    let [whole, folder] = [(); 2].map(|()| Folder::with(edited(&[RELAXED_CLOCK, MOVING_CATEGORIES])));
+    let outputs = |folder: &Folder| ["out.log", "out.trees", "out.ns.json"].map(|name| folder.rows(name));
+    let (said, resume) = (whole.succeed(run).stdout, format!("{run} --resume --checkpoint-every 0"));
+    for (signal, seed) in ["TERM", "KILL", "KILL", "TERM"].into_iter().zip(0..) {
+        assert!(interrupt(&folder, &resume, signal, seed, saves(&folder, "out.checkpoint", "progress")) || seed > 0);
+        if seed == 0 {
+            assert!([run, "in.xml"].iter().all(|fresh| folder.refuse(fresh).contains("has not finished")));
+        }
+    }
+    assert!(folder.refuse("in.xml --nested-sampling --resume --cycles 20").contains("with `--live-points 40`"));
+    for _ in 0..2 {
+        let outcome = folder.succeed(&format!("{run} --resume"));
+        assert!(outcome.stderr.contains("run1: continuing") && outcome.stdout == said);
+        assert!(outputs(&folder) == outputs(&whole));
     }
 }

@@ -89,7 +89,7 @@ fn trees_with_polytomies_agree_with_stepping_stones() {
 
 #[test]
 fn an_estimator_that_is_rebuilt_after_every_piece_gives_the_same() {
-    // Both have stages. The first path ends at the prior, and the second at a fit.
+    // The first path ends at the prior, and the second at a fit.
     for sites in [40, 400] {
         let scenario = Scenario { tips: 20, sites, rate: 0.005, ..Scenario::STRICT };
         let fresh = estimator(scenario, 0.5, 1);
@@ -100,6 +100,7 @@ fn an_estimator_that_is_rebuilt_after_every_piece_gives_the_same() {
             rebuilt = fresh.clone();
             rebuilt.resume(ciborium::from_reader(&bytes[..]).unwrap()).unwrap();
         }
+        assert!(format!("{:?}", rebuilt.progress()).contains("Stage {"), "{sites}");
         assert_eq!(rebuilt.estimate(), fitted(scenario, 0.5, 1));
     }
 }

@@ -3,7 +3,8 @@
 use ferine::data::alignment::{Alignment, MISSING};
 use ferine::data::patterns::Patterns;
 use ferine::data::tree::Tree;
-use ferine::evidence::nested::{self, Outcome, Settings};
+use ferine::evidence::Piecewise;
+use ferine::evidence::nested::{Outcome, Sampler, Settings};
 use ferine::model::*;
 use ferine::sampler::operators::{Kind, ScaleMode};
 
@@ -28,10 +29,10 @@ fn run(upper: f64, missing: bool, seed: u64) -> (Outcome, Slot) {
     model.factor("likelihood", Term::TreeLikelihood(likelihood));
     model.reset();
     let chain = default_chain(model, vec![adaptive(1.0, Kind::Scale(entries(&[rate]), ScaleMode::One))], seed);
-    (
-        nested::sample(chain, Settings { live_points: 48, ..Settings::default() }, &mut rng(seed), &|_, _| ()).unwrap(),
-        rate,
-    )
+    let settings = Settings { live_points: 48, ..Settings::default() };
+    let mut sampler = Sampler::new(chain, settings, rng(seed), &|_, _| ()).unwrap();
+    sampler.runs.iter_mut().for_each(|run| while run.advance().unwrap() {});
+    (sampler.outcome().unwrap(), rate)
 }
 
 /// The log evidence, the information and the mean rate. Beyond a rate of one the likelihood is negligible.

@@ -1,35 +1,23 @@
 //! Running each model's chains.
 
-use std::{f64::consts::FRAC_1_SQRT_2, io::Write, time::Instant};
+use std::{f64::consts::FRAC_1_SQRT_2, io::Write};
 
 use super::Test;
 use crate::{
-    cli::{Failure, tell},
+    cli::{
+        Failure,
+        pieces::{PROGRESS, complete},
+        tell,
+    },
     evidence::{
-        Piecewise,
         bets::{ModelResult, Sampling, Variant, Watch},
         fitted::Estimator,
     },
     run::{Analysis, Store},
 };
 
-/// The names of a model's records: while it runs, and afterwards.
-const PROGRESS: &str = "progress";
+/// The record that takes the place of a finished model's progress.
 const RESULT: &str = "result";
-
-/// Does what is left of some work, with checkpoints.
-fn complete(work: &mut impl Piecewise, variant: Variant, store: &Store) -> Result<(), Failure> {
-    let unusable = |foreign| store.unusable(PROGRESS, foreign);
-    if let Some(progress) = store.load(PROGRESS)? {
-        work.resume(progress).map_err(unusable)?;
-        tell(format_args!("{variant}: continuing from its checkpoint\n"));
-    }
-    let mut saved = Instant::now();
-    while work.advance().map_err(unusable)? {
-        store.tick(&mut saved, || store.save(PROGRESS, &work.progress()))?;
-    }
-    Ok(())
-}
 
 impl Test<'_> {
     fn store(&self, variant: Variant) -> Store {

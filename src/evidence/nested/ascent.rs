@@ -2,12 +2,14 @@
 
 use rand::RngExt;
 use rand_distr::Exp1;
+use serde::{Deserialize, Serialize};
 
 use super::effort::Effort;
 use super::point::{Features, Point};
-use super::{Error, Progress};
+use super::{Error, Listener};
+use crate::evidence::Piecewise;
 use crate::model::State;
-use crate::sampler::{Chain, Rng};
+use crate::sampler::{Chain, Foreign, Packed, Rng, Snapshot};
 
 /// A run ends once the live points could add at most this share to the evidence, even at the peak's likelihood.
 const REMAINDER: f64 = 1e-3;
@@ -28,18 +30,18 @@ const KEPT_STATES: usize = 500;
 const RETUNING_CYCLES: u32 = 16;
 
 /// A dead point that may become a sample.
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Kept {
     /// Its place among the run's deaths.
     pub death: usize,
-    pub state: State,
+    pub state: Packed,
     /// By its own run's account.
     pub log_weight: f64,
     priority: f64,
 }
 
 /// All that is left of a run.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Record {
     pub live_points: usize,
     /// The floor above which each point was drawn.
@@ -52,15 +54,28 @@ pub(super) struct Record {
     pub effort: Effort,
 }
 
-pub(super) struct Ascent<'a> {
+/// One of the independent runs. Each rise of its floor is a piece.
+pub struct Ascent<'a> {
     chain: Chain,
-    features: &'a Features,
+    features: Features,
+    listener: Listener<'a>,
+    climb: Climb,
+}
+
+/// How far an [`Ascent`] has come, apart from its chain.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Climb {
     rng: Rng,
     live: Vec<Point>,
     floor: f64,
     /// The logarithms of the prior's mass above the floor, and of the evidence below it.
     log_mass: f64,
     log_evidence: f64,
+    /// A log likelihood that the posterior reaches. Without it, a nearly flat stretch would pass for the top.
+    peak: f64,
+    /// The log mass at which the moves are next tuned.
+    retune_below: f64,
+    is_stuck: bool,
     record: Record,
 }
 
@@ -74,46 +89,17 @@ pub(super) fn log_shell(live: f64) -> f64 {
     (-(-live.recip()).exp_m1()).ln()
 }
 
-impl<'a> Ascent<'a> {
-    /// The chain has its likelihoods at power zero, and `live` holds independent draws of its prior.
-    pub fn new(chain: Chain, live: Vec<Point>, features: &'a Features, cycles: Option<u32>, rng: Rng) -> Self {
+const CHECKED: &str = "every state was packed here, or checked on resuming";
+
+impl Climb {
+    /// The draws of the prior in `live` are independent.
+    pub(super) fn new(live: Vec<Point>, cycles: Option<u32>, peak: f64, rng: Rng) -> Self {
         let floor = f64::NEG_INFINITY;
         let (live_points, effort) = (live.len(), Effort::new(cycles));
         let record =
             Record { live_points, births: vec![floor; live_points], log_cutoff: floor, effort, ..Record::default() };
-        Self { chain, features, rng, live, floor, log_mass: 0.0, log_evidence: floor, record }
-    }
-
-    /// `peak` is a log likelihood that the posterior reaches. Without it, a nearly flat stretch would pass for the top.
-    pub fn finish(mut self, mut peak: f64, progress: Progress) -> Result<Record, Error> {
-        let (size, mut retune_below) = (self.record.live_points, f64::INFINITY);
-        loop {
-            let (lowest, highest) = self.range();
-            peak = peak.max(highest);
-            let next_floor = lowest + TIE * lowest.abs().max(1.0);
-            if self.log_mass + peak < self.log_evidence + REMAINDER.ln()
-                || highest <= next_floor && peak < next_floor + NEAR_PEAK
-            {
-                break;
-            }
-            if self.log_mass < retune_below {
-                self.retune();
-                retune_below = 1.1 * self.log_mass - 2.0;
-            }
-            // Few points above a plateau measure its mass poorly, and none cannot leave it.
-            while 2 * self.count_above(next_floor) < size && self.live.len() < PLATEAU_DRAWS * size {
-                self.fill(2 * self.live.len());
-            }
-            if self.count_above(next_floor) == 0 {
-                return Err(Error::Stuck { floor: lowest, peak });
-            }
-            // Tied points all die before any is replaced: Fowlie, Handley and Su (2021), MNRAS 503:1199.
-            self.raise_floor(next_floor);
-            self.fill(size);
-            progress(self.floor, peak);
-        }
-        self.raise_floor(f64::INFINITY);
-        Ok(self.record)
+        let retune_below = f64::INFINITY;
+        Self { rng, live, floor, log_mass: 0.0, log_evidence: floor, peak, retune_below, is_stuck: false, record }
     }
 
     fn range(&self) -> (f64, f64) {
@@ -141,35 +127,105 @@ impl<'a> Ascent<'a> {
             }
         }
     }
+}
+
+impl Piecewise for Ascent<'_> {
+    type Progress = (Snapshot, Climb);
+
+    fn advance(&mut self) -> Result<bool, Foreign> {
+        let climb = &mut self.climb;
+        let (size, (lowest, highest)) = (climb.record.live_points, climb.range());
+        climb.peak = climb.peak.max(highest);
+        let next_floor = lowest + TIE * lowest.abs().max(1.0);
+        if climb.is_stuck
+            || climb.log_mass + climb.peak < climb.log_evidence + REMAINDER.ln()
+            || highest <= next_floor && climb.peak < next_floor + NEAR_PEAK
+        {
+            return Ok(false);
+        }
+        if climb.log_mass < climb.retune_below {
+            climb.retune_below = 1.1 * climb.log_mass - 2.0;
+            self.retune();
+        }
+        // Few points above a plateau measure its mass poorly, and none cannot leave it.
+        while 2 * self.climb.count_above(next_floor) < size && self.climb.live.len() < PLATEAU_DRAWS * size {
+            self.fill(2 * self.climb.live.len());
+        }
+        if self.climb.count_above(next_floor) == 0 {
+            self.climb.is_stuck = true;
+            return Ok(false);
+        }
+        // Tied points all die before any is replaced: Fowlie, Handley and Su (2021), MNRAS 503:1199.
+        self.climb.raise_floor(next_floor);
+        self.fill(size);
+        (self.listener)(self.climb.floor, self.climb.peak);
+        Ok(true)
+    }
+
+    fn progress(&mut self) -> Self::Progress {
+        (self.chain.snapshot(), self.climb.clone())
+    }
+
+    fn resume(&mut self, (chain, climb): Self::Progress) -> Result<(), Foreign> {
+        let mut state = self.chain.model().state().clone();
+        let (live, kept) = (climb.live.iter().map(|point| &point.state), climb.record.kept.iter());
+        live.chain(kept.map(|kept| &kept.state)).try_for_each(|packed| self.features.unpack(packed, &mut state))?;
+        self.climb = climb;
+        self.chain.restore(&chain)
+    }
+}
+
+impl<'a> Ascent<'a> {
+    /// The chain has its likelihoods at power zero.
+    pub(super) fn new(chain: Chain, features: Features, listener: Listener<'a>, climb: Climb) -> Self {
+        Self { chain, features, listener, climb }
+    }
+
+    /// Lets the last points die, once no piece is left.
+    pub(super) fn end(&mut self) -> Result<Record, Error> {
+        if self.climb.is_stuck {
+            return Err(Error::Stuck { floor: self.climb.range().1, peak: self.climb.peak });
+        }
+        self.climb.raise_floor(f64::INFINITY);
+        Ok(std::mem::take(&mut self.climb.record))
+    }
+
+    /// The state of a point of any run.
+    pub(super) fn state(&self, packed: &Packed) -> State {
+        let mut state = self.chain.model().state().clone();
+        self.features.unpack(packed, &mut state).expect(CHECKED);
+        state
+    }
 
     /// Draws points above the floor until there are so many.
     fn fill(&mut self, size: usize) {
-        while self.live.len() < size {
-            let start = self.rng.random_range(0..self.live.len());
-            self.walk(start, self.record.effort.cycles());
+        while self.climb.live.len() < size {
+            let start = self.climb.rng.random_range(0..self.climb.live.len());
+            self.walk(start, self.climb.record.effort.cycles());
             let mut point = self.features.point(self.chain.model());
             // A start that no move could leave may have rounded down to the floor.
-            point.log_likelihood = point.log_likelihood.max(self.floor.next_up());
-            self.record.effort.record(&self.live, start, &point);
-            self.record.births.push(self.floor);
-            self.live.push(point);
+            point.log_likelihood = point.log_likelihood.max(self.climb.floor.next_up());
+            self.climb.record.effort.record(&self.climb.live, start, &point);
+            self.climb.record.births.push(self.climb.floor);
+            self.climb.live.push(point);
         }
     }
 
     fn walk(&mut self, start: usize, cycles: u32) {
         self.chain.edit(|model| {
-            model.state_mut().clone_from(&self.live[start].state);
-            model.set_floor(Some(self.floor));
+            self.features.unpack(&self.climb.live[start].state, model.state_mut()).expect(CHECKED);
+            model.set_floor(Some(self.climb.floor));
         });
         (0..cycles).for_each(|_| self.chain.cycle());
     }
 
     /// Under a likelihood to the power p, a point lies on average 1 / p above a floor that gives the same width.
     fn retune(&mut self) {
-        let lowest = self.range().0;
-        let excess = self.live.iter().map(|point| point.log_likelihood - lowest).sum::<f64>() / self.live.len() as f64;
+        let lowest = self.climb.range().0;
+        let excess = self.climb.live.iter().map(|point| point.log_likelihood - lowest).sum::<f64>()
+            / self.climb.live.len() as f64;
         self.chain.retune(excess.recip().clamp(1e-12, 1.0));
-        let start = self.rng.random_range(0..self.live.len());
+        let start = self.climb.rng.random_range(0..self.climb.live.len());
         self.walk(start, RETUNING_CYCLES);
     }
 }

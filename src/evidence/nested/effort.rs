@@ -1,5 +1,7 @@
 //! How many cycles a new point needs to forget the live point that it was copied from.
 
+use serde::{Deserialize, Serialize};
+
 use super::point::Point;
 
 const FIRST_CYCLES: f64 = 10.0;
@@ -15,7 +17,7 @@ const RANKS: usize = 50;
 /// The correlation that the slowest feature may keep. Noise alone gives the largest of ten features about 0.2.
 const AIM: f64 = 0.3;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Effort {
     fixed: Option<u32>,
     learnt: f64,

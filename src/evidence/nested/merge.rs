@@ -8,7 +8,7 @@ use super::Outcome;
 use super::ascent::{Record, log_add, log_shell};
 use crate::evidence::Estimate;
 use crate::model::State;
-use crate::sampler::Rng;
+use crate::sampler::{Packed, Rng};
 
 /// Runs disagree if sound ones would scatter as widely with less than this probability.
 const FALSE_ALARM: f64 = 1e-3;
@@ -52,7 +52,7 @@ fn integrate(records: &[Record]) -> Integral {
 }
 
 /// As many equally weighted states as the weighted ones are worth, by systematic resampling, and what they are worth.
-fn resample(records: &[Record], log_shares: &[Vec<f64>], rng: &mut Rng) -> (Vec<State>, f64) {
+fn resample<'r>(records: &'r [Record], log_shares: &[Vec<f64>], rng: &mut Rng) -> (Vec<&'r Packed>, f64) {
     let mut weighted = Vec::new();
     for (record, log_shares) in records.iter().zip(log_shares) {
         for kept in &record.kept {
@@ -66,7 +66,7 @@ fn resample(records: &[Record], log_shares: &[Vec<f64>], rng: &mut Rng) -> (Vec<
     for (state, weight) in weighted {
         due += count * weight / total;
         let copies = due as usize;
-        samples.extend(std::iter::repeat_n(state, copies).cloned());
+        samples.extend(std::iter::repeat_n(state, copies));
         (squares, due) = (squares + copies * copies, due.fract());
     }
     samples.shuffle(rng);
@@ -74,7 +74,7 @@ fn resample(records: &[Record], log_shares: &[Vec<f64>], rng: &mut Rng) -> (Vec<
     (samples, ess)
 }
 
-pub(super) fn outcome(records: Vec<Record>, rng: &mut Rng) -> Outcome {
+pub(super) fn outcome(records: Vec<Record>, unpack: impl Fn(&Packed) -> State, rng: &mut Rng) -> Outcome {
     let Integral { mut log_evidence, information, log_shares } = integrate(&records);
     let runs: Vec<_> = records.chunks(1).map(|run| integrate(run).log_evidence).collect();
     let (count, freedom) = (runs.len() as f64, runs.len() as f64 - 1.0);
@@ -96,7 +96,7 @@ pub(super) fn outcome(records: Vec<Record>, rng: &mut Rng) -> Outcome {
         replacements: efforts().map(|effort| effort.points).sum(),
         cycles: efforts().map(|effort| effort.all_cycles).sum(),
         correlation: correlations.iter().sum::<f64>() / correlations.len().max(1) as f64,
-        samples,
+        samples: samples.into_iter().map(unpack).collect(),
         ess,
         confinement: Default::default(),
     }

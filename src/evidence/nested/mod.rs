@@ -11,10 +11,10 @@ mod prior;
 
 use rand::SeedableRng;
 
-use self::ascent::Ascent;
-use self::point::{Features, Point};
+pub use self::ascent::{Ascent, Climb};
+use self::point::Features;
+use super::Estimate;
 use super::mass::{Confinement, confine};
-use super::{Estimate, parallel};
 use crate::model::{State, Term, TermId};
 use crate::sampler::{Chain, Rng};
 
@@ -94,39 +94,57 @@ pub enum Error {
 }
 
 /// Hears of each death: the floor of its run, and the highest log likelihood known.
-pub type Progress<'a> = &'a (dyn Fn(f64, f64) + Sync);
+pub type Listener<'a> = &'a (dyn Fn(f64, f64) + Sync);
 
-/// Integrates the tree likelihoods of a posterior's chain over its other terms, which the caller has found proper.
-pub fn sample(mut chain: Chain, settings: Settings, rng: &mut Rng, progress: Progress) -> Result<Outcome, Error> {
-    let model = chain.model();
-    if model.is_tempered() {
-        return Err(Error::Tempered);
-    }
-    let (data, prior): (Vec<_>, Vec<_>) =
-        model.powers().partition(|&(term, _)| matches!(model.term(term), Term::TreeLikelihood(_)));
-    let [data, prior_terms]: [Vec<TermId>; 2] = [&data, &prior].map(|terms| terms.iter().map(|pair| pair.0).collect());
-    // Nested sampling needs no measure on the space, so operators with an unknown one only go without confinement.
-    let confinement = confine(&mut chain, &prior_terms, rng).unwrap_or_default();
-    let mut peak = f64::NEG_INFINITY;
-    for _ in 0..PILOT_CYCLES {
-        chain.cycle();
-        peak = peak.max(chain.model().log_likelihood());
+/// Integrates the tree likelihoods of a posterior's chain over its other terms.
+pub struct Sampler<'a> {
+    /// To be advanced to their ends, in any order.
+    pub runs: Vec<Ascent<'a>>,
+    confinement: Confinement,
+    rng: Rng,
+}
+
+impl<'a> Sampler<'a> {
+    /// Draws the first live points from the priors, which the caller has found proper.
+    pub fn new(mut chain: Chain, settings: Settings, mut rng: Rng, listener: Listener<'a>) -> Result<Self, Error> {
+        let model = chain.model();
+        if model.is_tempered() {
+            return Err(Error::Tempered);
+        }
+        let (data, prior): (Vec<_>, Vec<_>) =
+            model.powers().partition(|&(term, _)| matches!(model.term(term), Term::TreeLikelihood(_)));
+        let [data, prior_terms]: [Vec<TermId>; 2] =
+            [&data, &prior].map(|terms| terms.iter().map(|pair| pair.0).collect());
+        // Nested sampling needs no measure on the space, so operators with an unknown one only go without confinement.
+        let confinement = confine(&mut chain, &prior_terms, &mut rng).unwrap_or_default();
+        let mut peak = f64::NEG_INFINITY;
+        for _ in 0..PILOT_CYCLES {
+            chain.cycle();
+            peak = peak.max(chain.model().log_likelihood());
+        }
+
+        let features = Features::new(&chain, data.clone());
+        let mut draws = prior::Draws::new(&chain, &prior, &features, &mut rng);
+        if !draws.settle() && !settings.allow_improper {
+            return Err(Error::PriorUnsettled);
+        }
+        chain.edit(|model| model.set_powers(prior.iter().copied().chain(data.iter().map(|&term| (term, 0.0)))));
+        let size = settings.live_points.div_ceil(RUNS).max(2);
+        let start = |_| {
+            let climb = Climb::new(draws.by_ref().take(size).collect(), settings.cycles, peak, Rng::from_rng(&mut rng));
+            Ascent::new(chain.fork(), features.clone(), listener, climb)
+        };
+        Ok(Self { runs: (0..RUNS).map(start).collect(), confinement, rng })
     }
 
-    let features = Features::new(chain.model(), data.clone());
-    let mut draws = prior::Draws::new(&chain, &prior, &features, rng);
-    if !draws.settle() && !settings.allow_improper {
-        return Err(Error::PriorUnsettled);
+    /// Merges the runs, once they have no piece left.
+    pub fn outcome(self) -> Result<Outcome, Error> {
+        let Self { mut runs, confinement, mut rng } = self;
+        let records = runs.iter_mut().map(Ascent::end).collect::<Result<_, _>>()?;
+        let mut outcome = merge::outcome(records, |packed| runs[0].state(packed), &mut rng);
+        let share = confinement.log_share;
+        outcome.log_evidence = outcome.log_evidence + share;
+        outcome.runs.iter_mut().for_each(|run| *run = *run + share);
+        Ok(Outcome { information: outcome.information - share.value, confinement, ..outcome })
     }
-    chain.edit(|model| model.set_powers(prior.iter().copied().chain(data.iter().map(|&term| (term, 0.0)))));
-    let size = settings.live_points.div_ceil(RUNS).max(2);
-    let start = |_| (chain.fork(), draws.by_ref().take(size).collect::<Vec<Point>>(), Rng::from_rng(rng));
-    let ascents = parallel::map((0..RUNS).map(start), |(chain, live, rng)| {
-        Ascent::new(chain, live, &features, settings.cycles, rng).finish(peak, progress)
-    });
-    let mut outcome = merge::outcome(ascents.into_iter().collect::<Result<_, _>>()?, rng);
-    let share = confinement.log_share;
-    outcome.log_evidence = outcome.log_evidence + share;
-    outcome.runs.iter_mut().for_each(|run| *run = *run + share);
-    Ok(Outcome { information: outcome.information - share.value, confinement, ..outcome })
 }

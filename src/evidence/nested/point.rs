@@ -1,10 +1,13 @@
 //! A state with its likelihood, and the numbers by which its mixing is judged.
 
-use crate::model::{Model, Slot, State, TermId};
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug)]
+use crate::model::{Model, Slot, State, TermId};
+use crate::sampler::{Chain, Foreign, Packed, Space};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Point {
-    pub state: State,
+    pub state: Packed,
     /// It is finite.
     pub log_likelihood: f64,
     pub features: Vec<f64>,
@@ -15,14 +18,16 @@ pub(super) struct Point {
 pub(super) struct Features {
     likelihoods: Vec<TermId>,
     slots: Vec<Slot>,
+    space: Space,
 }
 
 impl Features {
-    pub fn new(model: &Model, likelihoods: Vec<TermId>) -> Self {
-        let inputs = model.inputs();
+    pub fn new(chain: &Chain, likelihoods: Vec<TermId>) -> Self {
+        let (state, inputs) = (chain.model().state(), chain.model().inputs());
         let on_branch =
             |slot| inputs.clocks().any(|id| inputs[id].branch_values().is_some_and(|all| all.node(slot).is_some()));
-        Self { likelihoods, slots: model.state().slots().filter(|&slot| !on_branch(slot)).collect() }
+        let slots = state.slots().filter(|&slot| !on_branch(slot)).collect();
+        Self { likelihoods, slots, space: Space::new(state, chain.operators()) }
     }
 
     /// The features of a settled model, of which the first is the log likelihood.
@@ -35,6 +40,11 @@ impl Features {
 
     pub fn point(&self, model: &Model) -> Point {
         let features = self.of(model);
-        Point { state: model.state().clone(), log_likelihood: features[0], features }
+        Point { state: self.space.pack(model.state()), log_likelihood: features[0], features }
+    }
+
+    /// Writes a point's state over another.
+    pub fn unpack(&self, packed: &Packed, state: &mut State) -> Result<(), Foreign> {
+        self.space.unpack(packed, state)
     }
 }
