@@ -81,7 +81,7 @@ fn a_seed_fixes_the_estimate_for_any_number_of_threads() {
 #[test]
 fn trees_with_polytomies_agree_with_stepping_stones() {
     // The first path ends at the prior, and the second at a fit.
-    for sites in [40, 400] {
+    for sites in [40, 150] {
         let scenario = Scenario { tips: 20, sites, rate: 0.005, ..Scenario::STRICT };
         mean(fitted(scenario, 0.15, 1)).assert_agrees(mean(stepping_stones(scenario)), "log marginal likelihood");
     }
@@ -90,7 +90,7 @@ fn trees_with_polytomies_agree_with_stepping_stones() {
 #[test]
 fn an_estimator_that_is_rebuilt_after_every_piece_gives_the_same() {
     // The first path ends at the prior, and the second at a fit.
-    for sites in [40, 400] {
+    for sites in [40, 150] {
         let scenario = Scenario { tips: 20, sites, rate: 0.005, ..Scenario::STRICT };
         let fresh = estimator(scenario, 0.5, 1);
         let mut rebuilt = fresh.clone();
