@@ -221,6 +221,14 @@ fn what_cannot_be_derived_is_refused_by_name() {
     }
 }
 
+#[test]
+fn another_test_leaves_an_unfinished_one_alone() {
+    let folder = Folder::with(dated(&[]));
+    folder.succeed("bets in.xml --clock relaxed --list-units");
+    assert!(folder.refuse("bets in.xml --clock strict").contains("has not finished"));
+    assert!(folder.refuse("bets in.xml --xml-only --overwrite").contains("holds a test"));
+}
+
 fn report(folder: &Folder, output: &str) -> Report {
     serde_json::from_str(&folder.read(&format!("{output}/bets.json"))).unwrap()
 }

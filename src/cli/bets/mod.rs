@@ -90,7 +90,14 @@ impl Test<'_> {
         if let Some(file) = files.iter().find(|file| input.is_some() && file.path.canonicalize().ok() == input) {
             return Err(Failure::Message(format!("{}: this is the input; give another --output", file.path.display())));
         }
-        self.session.check_displacing(Some(&files[0].path))?;
+        let checkpoints = self.folder.join(CHECKPOINTS);
+        self.session.check_displacing(Some(&checkpoints))?;
+        if self.arguments.xml_only && (checkpoints.exists() || self.file(JSON).path.exists()) {
+            let folder = self.folder.display();
+            return Err(Failure::Message(format!(
+                "{folder} holds a test, whose models these would replace; give another --output"
+            )));
+        }
         fs::create_dir_all(&self.folder).map_err(|source| run::Error::Write { path: self.folder.clone(), source })?;
         Ok(check_destinations(&files)?)
     }
