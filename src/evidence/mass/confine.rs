@@ -205,7 +205,11 @@ fn pilot(chain: &mut Chain, wide: &[Wide]) -> Vec<(f64, f64)> {
                 let (lower, upper) = number.around(some, MARGIN.sqrt());
                 others.iter().all(|x| lower < *x && *x < upper)
             };
-            (near(before, after) && near(after, before)).then(|| number.around(&[&before[..], after].concat(), MARGIN))
+            // Beyond the margin above lies next to none of the posterior, but most of a flat prior.
+            let all = [&before[..], after].concat();
+            let (most, (lower, upper)) = (all.iter().copied().fold(f64::MIN, f64::max), number.around(&all, MARGIN));
+            let upper = if number.bounds.0 < 0.0 { upper } else { number.around(&[most], MARGIN).1 };
+            (near(before, after) && near(after, before)).then_some((lower, upper))
         };
         ranges = wide.iter().zip(&before).zip(&after).map(range).collect();
         if ranges.iter().all(Option::is_some) {
