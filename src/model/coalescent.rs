@@ -285,17 +285,26 @@ fn list_events(tree: &Tree, events: &mut Vec<Event>) {
 pub(super) struct Intervals(Vec<Event>);
 
 impl Intervals {
+    /// Shows each node from the present back: its height, the pairs of lineages just below, and whether two merge.
+    #[inline]
+    pub(super) fn for_each_event(&mut self, tree: &Tree, mut visit: impl FnMut(f64, f64, bool)) {
+        list_events(tree, &mut self.0);
+        let mut lineages = 0.0;
+        for event in &self.0 {
+            visit(event.height, pairs(lineages), event.merges);
+            lineages += if event.merges { -1.0 } else { 1.0 };
+        }
+    }
+
     /// Shows, for each coalescence, the time since the one before, weighted by the number of pairs of lineages.
     pub(super) fn for_each(&mut self, tree: &Tree, mut visit: impl FnMut(f64)) {
-        list_events(tree, &mut self.0);
-        let (mut lineages, mut height, mut interval) = (0.0, 0.0, 0.0);
-        for event in &self.0 {
-            interval += pairs(lineages) * (event.height - height);
-            height = event.height;
-            lineages += if event.merges { -1.0 } else { 1.0 };
-            if event.merges {
+        let (mut now, mut interval) = (0.0, 0.0);
+        self.for_each_event(tree, |height, pairs, merges| {
+            interval += pairs * (height - now);
+            now = height;
+            if merges {
                 visit(std::mem::take(&mut interval));
             }
-        }
+        });
     }
 }

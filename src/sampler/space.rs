@@ -31,6 +31,7 @@ impl Space {
                     space.add(&state.heights(tree, true, true));
                     space.topologies[tree.0] = true;
                 }
+                Kind::Skygrid(grid) => space.add(&grid.entries()),
                 &Kind::WilsonBalding(tree) => {
                     space.add(&state.heights(tree, true, false));
                     space.topologies[tree.0] = true;

@@ -11,6 +11,7 @@ mod new_models;
 mod parameter_moves;
 mod schedule;
 mod simulate;
+mod skygrid;
 mod start;
 mod state_space;
 mod support;

@@ -22,7 +22,7 @@ use crate::{
 const MAX_WEIGHT: f64 = 1e100;
 
 /// An operator with the element's weight, and with a tuning if it has a `size`.
-fn operator(node: &Node, name: String, kind: Kind, size: Option<f64>) -> Read<Object> {
+pub(super) fn operator(node: &Node, name: String, kind: Kind, size: Option<f64>) -> Read<Object> {
     let Finite(weight) = node.required("weight")?;
     if !(0.0..=MAX_WEIGHT).contains(&weight) {
         return Err(node.error_at("weight", format!("`weight` must be from 0 to {MAX_WEIGHT:e}")));

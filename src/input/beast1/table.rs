@@ -4,8 +4,8 @@ use super::{
     Reader, clocks, distributions as families, estimators, likelihoods, logs, mcmc,
     node::{Node, Read},
     object::Object,
-    operators, parameters, priors, sequences, starting_trees, statistics, substitution, taxa, tree_model, tree_priors,
-    working_priors,
+    operators, parameters, priors, sequences, skygrid, starting_trees, statistics, substitution, taxa, tree_model,
+    tree_priors, working_priors,
 };
 use crate::{evidence::path::PosteriorEstimator, model::KernelScale, run::tasks::Summary, sampler::operators::Kind};
 
@@ -57,6 +57,7 @@ const ENTRIES: &[Entry] = &[
     on("constantSize", "| units", tree_priors::constant_size),
     on("exponentialGrowth", "| units", tree_priors::exponential_growth),
     on("logisticGrowth", "| units", tree_priors::logistic_growth),
+    on("gmrfSkyGridLikelihood", "", skygrid::prior),
     on("coalescentLikelihood", "", tree_priors::coalescent),
     on("yuleModel", "conditionalOnRoot | units", tree_priors::yule),
     on("birthDeathModel", "type conditionalOnRoot | units", tree_priors::birth_death),
@@ -99,6 +100,7 @@ const ENTRIES: &[Entry] = &[
     on("scaleOperator", "weight scaleFactor scaleAll scaleAllIndependently autoOptimize | ignoreBounds df", operators::scale),
     on("upDownOperator", "weight scaleFactor autoOptimize", operators::up_down),
     on("deltaExchange", "weight delta parameterWeights integer autoOptimize", operators::delta_exchange),
+    on("gmrfGridBlockUpdateOperator", "weight scaleFactor autoOptimize", skygrid::block_update),
     on("randomWalkOperator", "weight windowSize boundaryCondition autoOptimize", operators::random_walk),
     on("uniformOperator", "weight lower upper | autoOptimize", operators::uniform),
     on("uniformIntegerOperator", "weight lower upper count | autoOptimize", operators::uniform_integer),
@@ -158,7 +160,7 @@ const PARTS: &[(&str, &str)] = &[
       mutationRate substitutionRate proportionInvariant rate distribution rateCategories partition constrainedTaxa \
       rootHeight populationSize growthRate doublingTime t50 model populationTree intervals treeIntervals birthRate \
       birthMinusDeathRate relativeDeathRate sampleProbability speciesTree mrca data ctmcScale up down taxonList \
-      referenceTree samplers source destination", ""),
+      referenceTree samplers source destination populationSizes precisionParameter numGridPoints cutOff", ""),
     (NUMBER_PARTS, ""),
     ("attr property expectation", "name value"),
     ("relativeRate", "weight"),

@@ -111,6 +111,12 @@ fn check(editor: &Editor, analysis: &Analysis) -> Result<(), Problem> {
     if analysis.model.likelihoods().flat_map(|data| data.partitions()).all(|(sites, _)| sites.site_count() == 0) {
         return Err(Problem::error(at("mcmc", 0), "this chain samples from the prior, with no sequences to test"));
     }
+    if let Some(skygrid) = editor.all("gmrfSkyGridLikelihood").first() {
+        return Err(Problem::error(
+            skygrid.span.clone(),
+            "a test under a skygrid is not supported, because its prior is improper",
+        ));
+    }
     let space = Dimensions::new(&analysis.model, &analysis.operators);
     let space = space.map_err(|error| Problem::error(at("operators", 0), error.to_string()))?;
     match analysis.model.state().trees().position(|tree| space.trees.iter().all(|&(free, _)| free != tree)) {

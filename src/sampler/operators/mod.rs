@@ -2,6 +2,7 @@
 
 mod mixture;
 mod parameter;
+mod skygrid;
 pub(super) mod tree;
 
 pub(super) use mixture::Mixture;
@@ -10,7 +11,7 @@ pub use parameter::{Boundary, ScaleMode};
 
 use super::metropolis::Proposal;
 use super::{Rng, Tally, Tuning};
-use crate::model::{Model, Parameter, State, TreeId};
+use crate::model::{Grid, Model, Parameter, State, TreeId};
 
 /// What an operator does. "Size" is its tuning value.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,8 @@ pub enum Kind {
     UniformInteger(Parameter, (f64, f64), usize),
     /// Swaps two of at least two entries, this many times.
     Swap(Parameter, usize),
+    /// Draws a skygrid's sizes, with a step of the size in the logarithm of their precision.
+    Skygrid(Grid),
     /// Slides a node up or down the tree, by a normal step if true, else by a uniform one whose width is the size.
     SubtreeSlide(TreeId, bool),
     /// Regrafts a subtree at a half-normal distance.
@@ -91,6 +94,7 @@ impl Operator {
             Kind::UniformInteger(ref entries, range, count) => parameter::integers(state, entries, range, count, rng),
             Kind::Swap(ref entries, count) => parameter::swap(state, entries, count, rng),
             Kind::SubtreeSlide(id, normal) => tree::slide(state, id, size, normal, rng, scratch),
+            Kind::Skygrid(ref grid) => skygrid::update(state, grid, size, rng),
             Kind::SubtreeLeap(id) => tree::leap(state, id, size, rng, scratch),
             Kind::NarrowExchange(id) => tree::narrow_exchange(state, id, rng),
             Kind::WideExchange(id) => tree::wide_exchange(state, id, rng),

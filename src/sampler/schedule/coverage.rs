@@ -81,6 +81,7 @@ impl Coverage {
                 };
                 entries.iter().filter(leaves).for_each(|&entry| self.add_real(state, entry));
             }
+            Kind::Skygrid(grid) => grid.entries().into_iter().for_each(|entry| self.add_real(state, entry)),
             Kind::Uniform(entries, range) => {
                 entries.iter().filter(|&&entry| spans(entry, *range)).for_each(|&entry| self.add_real(state, entry));
             }
@@ -164,6 +165,7 @@ impl Coverage {
                 self.sums.contains(&(entries.clone(), weights.clone())) || free(entries)
             }
             Kind::RandomWalk(entries, _) | Kind::Uniform(entries, _) | Kind::Swap(entries, _) => free(entries),
+            Kind::Skygrid(grid) => free(&grid.entries()),
             Kind::UniformInteger(entries, ..) => free(entries) && matches!(entries[..], [Entry::Branch(..), ..]),
             Kind::SubtreeSlide(tree, _)
             | Kind::SubtreeLeap(tree)

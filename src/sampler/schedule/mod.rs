@@ -17,7 +17,7 @@ use super::moves::axis::Scratch;
 use super::moves::branches::Rates;
 use super::moves::nodes::Heights;
 use super::moves::polytomy::Polytomies;
-use super::operators::Mixture;
+use super::operators::{Kind, Mixture};
 use super::regraft::{Regrafts, Survey};
 use super::{MoveReport, Operator, Rng, Tally};
 use crate::model::{Clock, Model, TreeId, TreeLikelihood};
@@ -85,7 +85,10 @@ impl Schedule {
             (Heights::new(model, tree, &rates), coverage.topologies.contains(&tree).then(Polytomies::default))
         });
         let regrafts = coverage.topologies.iter().map(|&tree| Regrafts::new(model, tree));
-        let kept = Mixture::new(operators, |operator| !coverage.covers(&operator.kind));
+        // No step along an axis follows a skygrid's sizes as they spread with their precision.
+        let is_kept =
+            |operator: &Operator| !coverage.covers(&operator.kind) || matches!(operator.kind, Kind::Skygrid(_));
+        let kept = Mixture::new(operators, is_kept);
         let nodes = model.state().node_count() as u64;
         // BEAST's autocorrelation times grow with the size of the state space.
         let moving = |&tree: &TreeId| {
@@ -114,7 +117,7 @@ impl Schedule {
             parsimony: Vec::new(),
             regrafts: regrafts.filter(Regrafts::have_guidance).collect(),
             kept,
-            covered: Mixture::new(operators, |operator| coverage.covers(&operator.kind)),
+            covered: Mixture::new(operators, |operator| !is_kept(operator)),
             start: Some(start),
             cycles: 0,
             window: (0, 0, 0),
