@@ -1,41 +1,35 @@
 //! The state of an analysis and the densities over it. The model knows no file format.
 
-mod birth_death;
 mod clade;
 mod clock;
-mod coalescent;
 mod density;
 mod distribution;
-mod exponential_product;
 mod gamma;
 mod graph;
 mod kernel_density;
 mod site;
-mod skygrid;
 mod state;
 mod statistic;
 mod substitution;
 mod term;
 mod tree_likelihood;
+mod tree_priors;
 mod tree_state;
 
-pub use birth_death::{BirthDeath, BirthDeathScaling};
 pub use clade::{Clade, CladeId};
 pub use clock::{Clock, ClockId, RelaxedClock};
-pub use coalescent::{Coalescent, Demography, Growth};
 pub use density::Density;
 pub(crate) use distribution::normal_below;
 pub use distribution::{Distribution, Family, LogNormal, LogNormalForm};
-pub use exponential_product::ExponentialProduct;
 pub(crate) use gamma::normal_score;
 pub use graph::{Inputs, Model, Source, TermId};
 pub use kernel_density::{KernelDensity, KernelError, KernelScale};
 pub use site::SiteModel;
 pub(crate) use site::gamma_categories;
-pub use skygrid::{Epoch, Grid, Skygrid};
 pub use state::{BranchValues, Entry, Parameter, Place, Slot, State, TreeId};
 pub use statistic::{RateSummary, Statistic};
 pub use substitution::{Exchanges, Substitution, SubstitutionModel};
 pub use term::Term;
 pub use tree_likelihood::TreeLikelihood;
+pub use tree_priors::*;
 pub use tree_state::TreeState;

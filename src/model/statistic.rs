@@ -2,9 +2,9 @@
 
 use super::clade::CladeId;
 use super::clock::ClockId;
-use super::coalescent;
 use super::graph::{Inputs, Source};
 use super::state::{Entry, Parameter, TreeId};
+use super::tree_priors::Intervals;
 use crate::data::tree::{Node, Tree};
 
 /// How the rates of branches are summarised.
@@ -84,7 +84,7 @@ impl Statistic {
             Self::RateCovariance(tree, clock) => {
                 visit(covariance(&state[tree], |node| inputs[clock].rate(state, node)))
             }
-            Self::CoalescentIntervals(tree) => coalescent::Intervals::default().for_each(&state[tree], visit),
+            Self::CoalescentIntervals(tree) => Intervals::default().for_each(&state[tree], visit),
             Self::Linear { ref of, factor, offset } => of.for_each(inputs, &mut |x| visit(x * factor + offset)),
             Self::Sum(ref parts) => visit(fold(parts, inputs, 0.0, |sum, x| sum + x)),
             Self::Product(ref parts) => visit(fold(parts, inputs, 1.0, |product, x| product * x)),

@@ -17,7 +17,6 @@ mod operators;
 mod parameters;
 mod priors;
 mod sequences;
-mod skygrid;
 mod starting_trees;
 mod statistics;
 mod substitution;

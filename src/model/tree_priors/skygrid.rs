@@ -2,8 +2,9 @@
 //!
 //! Gill and others (2013), Molecular Biology and Evolution 30:713.
 
-use super::{Density, Entry, Inputs, Parameter, Slot, Source, State, TreeId, coalescent::Intervals};
+use super::coalescent::Intervals;
 use crate::data::rollback::{Saved, Verdict};
+use crate::model::{Density, Entry, Inputs, Parameter, Slot, Source, State, TreeId};
 
 /// ln 2π, to the digits that BEAST has.
 const LOG_TAU: f64 = 1.837877;

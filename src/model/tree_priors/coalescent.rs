@@ -2,12 +2,12 @@
 //!
 //! Its log density is -Σ C(k, 2) ∫ dt / N(t) - Σ ln N(t), over the intervals with k lineages and the coalescences.
 
-use super::density::Density;
-use super::graph::{Inputs, Source};
-use super::state::{Slot, State, TreeId};
 use crate::data::rollback::{Saved, Verdict};
 use crate::data::tree::Tree;
 use crate::likelihood::math::exp_m1;
+use crate::model::density::Density;
+use crate::model::graph::{Inputs, Source};
+use crate::model::state::{Slot, State, TreeId};
 
 /// How fast a population grows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -282,12 +282,12 @@ fn list_events(tree: &Tree, events: &mut Vec<Event>) {
 
 /// The times between a tree's coalescences. It keeps the latest order of the nodes, which only speeds the next sort.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Intervals(Vec<Event>);
+pub(in crate::model) struct Intervals(Vec<Event>);
 
 impl Intervals {
     /// Shows each node from the present back: its height, the pairs of lineages just below, and whether two merge.
     #[inline]
-    pub(super) fn for_each_event(&mut self, tree: &Tree, mut visit: impl FnMut(f64, f64, bool)) {
+    pub(in crate::model) fn for_each_event(&mut self, tree: &Tree, mut visit: impl FnMut(f64, f64, bool)) {
         list_events(tree, &mut self.0);
         let mut lineages = 0.0;
         for event in &self.0 {
@@ -297,7 +297,7 @@ impl Intervals {
     }
 
     /// Shows, for each coalescence, the time since the one before, weighted by the number of pairs of lineages.
-    pub(super) fn for_each(&mut self, tree: &Tree, mut visit: impl FnMut(f64)) {
+    pub(in crate::model) fn for_each(&mut self, tree: &Tree, mut visit: impl FnMut(f64)) {
         let (mut now, mut interval) = (0.0, 0.0);
         self.for_each_event(tree, |height, pairs, merges| {
             interval += pairs * (height - now);

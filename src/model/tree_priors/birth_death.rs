@@ -4,10 +4,10 @@
 
 use statrs::function::gamma::ln_gamma;
 
-use super::density::Density;
-use super::graph::{Inputs, Source};
-use super::state::{Slot, State, TreeId};
 use crate::data::rollback::{Saved, Verdict};
+use crate::model::density::Density;
+use crate::model::graph::{Inputs, Source};
+use crate::model::state::{Slot, State, TreeId};
 
 /// The constant factor of the density, by BEAST's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The skygrid and its block update.
 
-use super::{
+use crate::input::beast1::{
     Reader,
     node::{Node, Read},
     object::Object,

@@ -1,5 +1,7 @@
 //! Coalescent and birth-death priors on trees.
 
+pub mod skygrid;
+
 use super::{
     Reader,
     node::{Node, Read},

@@ -1,0 +1,3 @@
+//! Tree priors against exact values.
+
+mod skygrid;
