@@ -20,5 +20,5 @@ pub const ENTRIES: &[Entry] = &[
 pub const PARTS: &[(&str, &str)] = &[
     ("populationSize growthRate doublingTime t50 model populationTree intervals treeIntervals birthRate \
       birthMinusDeathRate relativeDeathRate sampleProbability speciesTree populationSizes precisionParameter \
-      numGridPoints cutOff", ""),
+      numGridPoints cutOff include", ""),
 ];
