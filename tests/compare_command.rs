@@ -116,3 +116,30 @@ fn bad_input_is_an_error_and_no_verdict() {
     folder.write("b.json", stored.replace("\"ess\":", "\"ess\":-"));
     folder.expect("a.log b.json", 2, "column x has an impossible");
 }
+
+#[test]
+fn text_and_ancestral_states_are_compared_as_frequencies() {
+    let folder = Folder::new(&[UNIFORM]);
+    let write = |name: &str, seed, in_log: f64, in_trees: f64| {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut place = |share| if rng.random_bool(share) { "\"Peru\"" } else { "\"Chad\"" };
+        let rows: String = (0..SAMPLES).map(|state| format!("{state}\t{}\tsame\n", place(in_log))).collect();
+        folder.write(&format!("{name}.log"), format!("state\troot\tfixed\n{rows}"));
+        let tree = |_| format!("((cat,dog)[&place={}],elk)[&place={}];\n", place(in_trees), place(0.5));
+        folder.write(&format!("{name}.trees"), (0..SAMPLES).map(tree).collect::<String>());
+    };
+    write("a", 1, 0.7, 0.3);
+    folder.expect("a.log --save a.json", 0, "Stored");
+    for (in_log, in_trees, status, message) in [
+        (0.7, 0.3, 0, "No difference found (6 tests"),
+        (0.7, 0.3, 0, "place=Peru at the root"),
+        (0.7, 0.3, 0, "fixed=same"),
+        (0.4, 0.3, 1, "2 differences"),
+        (1.0, 0.3, 1, "root=Chad"),
+        (0.7, 0.6, 1, "2 differences"),
+    ] {
+        write("b", 2, in_log, in_trees);
+        folder.expect("b.log a.json", status, message);
+    }
+    folder.expect("b.log a.json --no-trees", 0, "(2 tests");
+}

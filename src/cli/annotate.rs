@@ -1,12 +1,11 @@
 //! `ferine annotate`: TreeAnnotator's flags, for one tree that summarises many.
 
-use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use super::{Failure, tell, with_threads};
-use crate::run::{Destination, check_destinations, tasks::is_same_file};
-use crate::summary;
-use crate::summary::annotate::{BurnIn, Heights, Settings, Topology, summarise};
+use super::{Failure, combine, options::Threads, print, tell};
+use crate::run::Destination;
+use crate::summary::BurnIn;
+use crate::summary::annotate::{Heights, Settings, Topology, summarise};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -27,7 +26,7 @@ pub struct Args {
     heights: HeightsFlag,
     /// Discard the trees before this state, or a share of each file such as 10%
     #[arg(long, alias = "burn-in", value_name = "STATES|SHARE", default_value = "0")]
-    burnin: summary::BurnIn,
+    burnin: BurnIn,
     /// Discard this many trees
     #[arg(long = "burninTrees", value_name = "TREES", default_value_t = 0)]
     burnin_trees: usize,
@@ -43,9 +42,8 @@ pub struct Args {
     /// Replace the output if it exists
     #[arg(long)]
     overwrite: bool,
-    /// Use at most this many threads; 0 means 1 [default: all cores]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
-    threads: Option<i64>,
+    #[command(flatten)]
+    threads: Threads,
     #[arg(long = "hpd2D", hide = true)]
     hpd_2d: Option<String>,
     #[arg(long, hide = true)]
@@ -86,16 +84,12 @@ fn probability(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let settings = args.settings().map_err(Failure::Message)?;
-    let (inputs, destination) = args.inputs_and_destination().map_err(Failure::Message)?;
-    check_destinations(&destination)?;
-    with_threads(args.threads, || {
+    let (inputs, destination) = args.inputs_and_destination()?;
+    args.threads.install(|| {
         let tree = summarise(inputs, &settings).map_err(|error| Failure::Message(error.to_string()))?;
         match &destination {
             Some(destination) => destination.write(|out| tree.write(out))?,
-            None => {
-                let mut out = BufWriter::new(io::stdout().lock());
-                tree.write(&mut out).and_then(|()| out.flush())?;
-            }
+            None => print(|mut out| tree.write(&mut out))?,
         }
         let name = match settings.topology {
             Topology::Hipstr => "HIPSTR",
@@ -142,32 +136,26 @@ impl Args {
             (_, Some(Kind::Mrhipstr), _) => Topology::MajorityRuleHipstr,
             (_, Some(Kind::Mrc), _) => Topology::MajorityRule,
         };
-        let (states, share) = match self.burnin {
-            summary::BurnIn::States(states) => (states, 0.0),
-            summary::BurnIn::Share(share) => (0, share),
-        };
         Ok(Settings {
             topology,
             heights,
-            burn_in: BurnIn { share, trees: self.burnin_trees, states },
+            burn_in: self.burnin,
+            burn_in_trees: self.burnin_trees,
             least_posterior: self.limit,
             least_count: self.limit_count,
             integers_are_discrete: self.force_discrete,
         })
     }
 
-    fn inputs_and_destination(&self) -> Result<(&[PathBuf], Option<Destination>), String> {
+    fn inputs_and_destination(&self) -> Result<(&[PathBuf], Option<Destination>), Failure> {
         let (inputs, output) = match (&self.files[..], &self.output) {
             (inputs, Some(output)) => (inputs, Some(output)),
             ([_], None) => (&self.files[..], None),
             ([_, output], None) => (&self.files[..1], Some(output)),
-            _ => return Err("to pool several files of trees, name the output with --output".into()),
+            _ => return Err(Failure::Message("to pool several files of trees, name the output with --output".into())),
         };
         let output = output.filter(|path| path.as_os_str() != "-");
-        let is_output = |input: &&PathBuf| output.is_some_and(|output| is_same_file(input, output));
-        if let Some(input) = inputs.iter().chain(&self.target).find(is_output) {
-            return Err(format!("{} is an input, and cannot be the output too", input.display()));
-        }
-        Ok((inputs, output.map(|path| Destination { path: path.clone(), overwrite: self.overwrite })))
+        let read: Vec<_> = inputs.iter().chain(&self.target).cloned().collect();
+        Ok((inputs, output.map(|path| combine::destination(path, self.overwrite, &read)).transpose()?))
     }
 }

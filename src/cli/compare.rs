@@ -2,7 +2,6 @@
 
 pub(super) mod report;
 
-use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -141,12 +140,8 @@ fn trees_beside(log: &Path) -> Option<PathBuf> {
         .find(|path| path.exists())
 }
 
-/// A reader that stops early, as `head` does, must not change the verdict.
 fn print(text: impl std::fmt::Display) -> Result<(), Error> {
-    match write!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Output(error)),
-        _ => Ok(()),
-    }
+    super::print(|out| write!(out, "{text}")).map_err(Error::Output)
 }
 
 fn is_summary(path: &Path) -> bool {

@@ -43,7 +43,7 @@ struct Launch<'a> {
 
 /// Runs the analysis in `source`, which was read from `folder`. `typed` is the command line, for the logs.
 pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &str) -> Result<(), Failure> {
-    super::with_threads(options.threads, || {
+    options.threads.install(|| {
         let (analysis, spans) = read(&source, &options.reading)?;
         let folder = folder.filter(|_| options.working).unwrap_or(Path::new(""));
         Launch { source, spans, options: &options, folder }.run(analysis, typed)
@@ -87,7 +87,7 @@ impl Launch<'_> {
         }
         session.manifest.goal.has_tasks |= !chains[0].analysis.after.is_empty();
         if !session.is_resumed {
-            check_outputs(&chains, &session, options)?;
+            check_outputs(&chains, &session)?;
         } else if is_new_goal {
             session.claim_whole()?;
             chains.iter().try_for_each(|chain| tasks::forget(&chain.store))?;
@@ -261,15 +261,11 @@ fn summarise(tasks: &[Task], is_resumed: bool, mut rng: Rng) -> Result<(), Failu
 }
 
 /// Shows that a new job can write its files, and would destroy no unfinished one.
-fn check_outputs(chains: &[Started], session: &Session<Goal>, options: &RunOptions) -> Result<(), Failure> {
+fn check_outputs(chains: &[Started], session: &Session<Goal>) -> Result<(), Failure> {
     let last_state = |chain: &Started| chain.first_state.saturating_add(chain.analysis.chain_length);
     let files: Vec<_> = chains.iter().flat_map(|chain| chain.analysis.chain_files(last_state(chain))).collect();
-    session.check_displacing(files.first().map(|file| &*file.path))?;
     let logs = chains.iter().flat_map(|chain| chain.analysis.log_files());
-    if let Some(log) = logs.filter(|_| options.session.resume && !options.overwrite).find(|log| log.path.is_file()) {
-        let message = format!("{} has no checkpoint to resume from; use -overwrite to replace it", log.path.display());
-        return Err(Failure::Message(message));
-    }
+    session.check_displacing(files.first().map(|file| &*file.path), logs)?;
     Ok(check_destinations(&files)?)
 }
 

@@ -51,11 +51,13 @@ fn tell(text: impl std::fmt::Display) {
     let _ = write!(io::stderr(), "{text}");
 }
 
-/// Does some work on as many threads as `--threads` allows.
-fn with_threads(threads: Option<i64>, work: impl FnOnce() -> Result<(), Failure> + Send) -> Result<(), Failure> {
-    let threads = threads.filter(|&count| count >= 0).map_or(0, |count| count.max(1) as usize);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}")))?.install(work)
+/// Writes a result to standard output. A reader that stops early, as `head` does, is no failure.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Runs the program with these arguments, of which the first is its own name.

@@ -55,7 +55,7 @@ pub fn run(start: Started, options: &RunOptions, session: &mut Session<Goal>) ->
         chain = chain.with_own_moves(analysis.start());
     }
     let path = format!("{}ferine.ns.json", options.prefix.as_deref().unwrap_or_default()).into();
-    session.check_displacing(analysis.log_files().next().map(|log| &*log.path))?;
+    session.check_displacing(analysis.log_files().next().map(|log| &*log.path), analysis.log_files())?;
     let overwrite = options.overwrite || session.is_resumed;
     let output = NestedOutput::check(analysis, Destination { path, overwrite })?;
 

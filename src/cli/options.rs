@@ -4,7 +4,7 @@ use std::{num::NonZeroU64, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{annotate, bets, combine, compare, nested, new, report, session, simulate, summary};
+use super::{Failure, annotate, bets, combine, compare, nested, new, report, session, simulate, summary};
 use crate::input::beast1::Dialect;
 
 const BEAST_FLAGS_NOTE: &str = "BEAST's flags also work with one dash, as in `ferine -seed 1 -overwrite a.xml`.\n\
@@ -73,6 +73,22 @@ pub struct ReadOptions {
     pub dialect: Option<Dialect>,
 }
 
+#[derive(Clone, Copy, Debug, Args)]
+pub struct Threads {
+    /// Use at most this many threads; 0 means 1 [default: all cores]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
+    threads: Option<i64>,
+}
+
+impl Threads {
+    /// Does some work on as many threads as the flag allows.
+    pub(super) fn install(self, work: impl FnOnce() -> Result<(), Failure> + Send) -> Result<(), Failure> {
+        let threads = self.threads.filter(|&count| count >= 0).map_or(0, |count| count.max(1) as usize);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map_err(|error| Failure::Message(format!("cannot start threads: {error}")))?.install(work)
+    }
+}
+
 #[derive(Debug, Args)]
 pub struct RunOptions {
     /// Seed the random numbers, which fixes the output [default: from the clock]
@@ -87,9 +103,8 @@ pub struct RunOptions {
     /// Write the files that the XML file names into its folder
     #[arg(long)]
     pub working: bool,
-    /// Use at most this many threads; 0 means 1 [default: all cores]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
-    pub threads: Option<i64>,
+    #[command(flatten)]
+    pub threads: Threads,
     /// Run this many states instead of the file's chainLength
     #[arg(long, value_name = "N")]
     pub chain_length: Option<u64>,

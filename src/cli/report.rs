@@ -2,6 +2,7 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
+    ffi::OsStr,
     fs,
     io::{Read, Write},
     path::{Path, PathBuf},
@@ -9,13 +10,17 @@ use std::{
 
 use serde::Deserialize;
 
-use super::{Failure, analysis, options::ReadOptions, tell};
+use super::{
+    Failure, analysis, combine,
+    options::{ReadOptions, Threads},
+    tell,
+};
 use crate::{
     data::lines::FileError,
     evidence::bets::Report,
     input,
     report::{Run, page},
-    run::{self, Analysis, Destination, check_destinations},
+    run::{Analysis, Destination},
 };
 
 const DEFAULT_BURN_IN: f64 = 0.1;
@@ -43,9 +48,8 @@ pub struct Args {
     /// Replace the page if it exists
     #[arg(long)]
     overwrite: bool,
-    /// Use at most this many threads; 0 means 1 [default: all cores]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = clap::value_parser!(i64).range(-1..=4096))]
-    threads: Option<i64>,
+    #[command(flatten)]
+    threads: Threads,
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -168,15 +172,14 @@ impl Args {
     }
 
     fn write(&self, default: PathBuf, title: &str, test: Option<&Report>, run: Option<&Run>) -> Result<(), Failure> {
-        let page_file = Destination { path: self.output.clone().unwrap_or(default), overwrite: self.overwrite };
-        let is_page = |file: &PathBuf| run::tasks::is_same_file(file, &page_file.path);
-        let has_ending_of_input = page_file.path.extension().is_some_and(|ending| {
-            ["xml", "log", "trees", "json"].iter().any(|of_input| ending.eq_ignore_ascii_case(of_input))
-        });
-        if has_ending_of_input || self.inputs.iter().chain(run.into_iter().flat_map(Run::files)).any(is_page) {
-            return Err(refusal(format!("{} is a name for an input, not for the page", page_file.path.display())));
+        let path = self.output.clone().unwrap_or(default);
+        let is_ending_of_input =
+            |ending: &OsStr| ["xml", "log", "trees", "json"].iter().any(|it| ending.eq_ignore_ascii_case(it));
+        if path.extension().is_some_and(is_ending_of_input) {
+            return Err(refusal(format!("{} is a name for an input, not for the page", path.display())));
         }
-        check_destinations([&page_file])?;
+        let inputs: Vec<_> = self.inputs.iter().chain(run.into_iter().flat_map(Run::files)).cloned().collect();
+        let page_file = combine::destination(&path, self.overwrite, &inputs)?;
         run.iter().flat_map(|run| &run.notes).for_each(|note| tell(format_args!("{note}\n")));
         let text = page(self.title.as_deref().unwrap_or(title), test, run).map_err(refusal)?;
         page_file.write(|out| out.write_all(text.as_bytes()))?;
@@ -238,5 +241,5 @@ impl Args {
 }
 
 pub fn run(arguments: &Args) -> Result<(), Failure> {
-    super::with_threads(arguments.threads, || arguments.report())
+    arguments.threads.install(|| arguments.report())
 }

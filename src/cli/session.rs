@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Failure, options::ReadOptions, tell, units};
 use crate::input::beast1::Dialect;
-use crate::run::{self, Claim, Store};
+use crate::run::{self, Claim, Destination, Store};
 
 const MANIFEST: &str = "job";
 
@@ -97,6 +97,8 @@ pub struct Session<Goal> {
     pub is_resumed: bool,
     /// Whether a new job would replace one that has not finished.
     displaces: bool,
+    /// Whether `--resume` found no job, and `-overwrite` was not given.
+    resumes_nothing: bool,
     locks: Vec<File>,
 }
 
@@ -129,7 +131,9 @@ impl<Goal: Default + Serialize + serde::de::DeserializeOwned> Session<Goal> {
             is_finished: false,
         };
         let store = folder.map_or(Store::default(), |folder| Store::new(folder, *checkpoint_every));
-        let mut session = Self { store, manifest, is_resumed: false, displaces: false, locks: Vec::new() };
+        let resumes_nothing = *resume && !request.overwrite && !store.has(MANIFEST);
+        let mut session =
+            Self { store, manifest, is_resumed: false, displaces: false, resumes_nothing, locks: Vec::new() };
         let place = session.store.folder().unwrap_or("".as_ref()).display().to_string();
         if !session.store.has(MANIFEST) {
             if continues && !session.store.names().is_empty() {
@@ -162,13 +166,24 @@ impl<Goal: Default + Serialize + serde::de::DeserializeOwned> Session<Goal> {
         Ok(session)
     }
 
-    /// Refuses to replace a job that has not finished, unless its first output is gone already.
-    pub fn check_displacing(&self, output: Option<&Path>) -> Result<(), Failure> {
-        match output.filter(|output| self.displaces && output.exists()) {
-            None => Ok(()),
-            Some(output) => Err(Failure::Message(format!(
+    /// Refuses to replace a job that has not finished, unless its first output is gone already. Nor may `--resume`
+    /// replace `logs` that it cannot continue, even if the file allows them to be overwritten.
+    pub fn check_displacing<'a>(
+        &self,
+        first_output: Option<&Path>,
+        mut logs: impl Iterator<Item = &'a Destination>,
+    ) -> Result<(), Failure> {
+        if let Some(output) = first_output.filter(|output| self.displaces && output.exists()) {
+            return Err(Failure::Message(format!(
                 "{} belongs to a run that has not finished; use --resume to continue it, or -overwrite to start again",
                 output.display()
+            )));
+        }
+        match logs.find(|log| self.resumes_nothing && log.path.is_file()) {
+            None => Ok(()),
+            Some(log) => Err(Failure::Message(format!(
+                "{} has no checkpoint to resume from; use -overwrite to replace it",
+                log.path.display()
             ))),
         }
     }

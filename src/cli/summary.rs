@@ -3,7 +3,7 @@
 mod data;
 mod table;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -128,10 +128,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             tell(format_args!("Wrote {}\n", destination.path.display()));
             Ok(())
         }
-        None => match write(&mut io::stdout().lock()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
-        },
+        None => Ok(super::print(write)?),
     }
 }
 
@@ -144,7 +141,7 @@ impl Findings {
             BurnIn::States(_) => return Err(Failure::Message("with --trees, give -burnin as a share: 10%".into())),
         };
         let clades = clades.transpose().map_err(run::Error::from)?;
-        let all = Chains::read_with(logs, args.burnin).map_err(run::Error::from)?;
+        let all = Chains::read_counting_text(logs, args.burnin).map_err(run::Error::from)?;
         let mut parts = Vec::new();
         for (index, (path, chain)) in logs.iter().zip(&all.chains).enumerate() {
             let states = kept_states(chain).map_err(|cause| run::Error::from(FileError::new(path, cause)))?;

@@ -9,7 +9,10 @@ use super::number::{counted, estimate, grouped, interval, percent};
 pub use crate::summary::convergence::{ENOUGH_ESS, HIGHEST_R_HAT};
 use crate::{
     data::lines::FileError,
-    summary::convergence::{self, Chains, ColumnDiagnosis, Statistics},
+    summary::{
+        BurnIn,
+        convergence::{self, Chains, ColumnDiagnosis, Statistics},
+    },
 };
 
 /// One of an analysis's logs, from all its chains.
@@ -73,7 +76,7 @@ impl Column {
 impl Log {
     /// Reads a file for each chain. `number` tells this log from the page's others.
     pub fn read(number: usize, files: &[PathBuf], burn_in: f64) -> Result<Self, FileError> {
-        let chains = Chains::read(files, burn_in)?;
+        let chains = Chains::read_counting_text(files, BurnIn::Share(burn_in))?;
         if let Some(empty) = chains.chains.iter().position(|chain| chain.states.is_empty()) {
             return Err(FileError::new(&files[empty], "this log has no whole row yet"));
         }

@@ -3,6 +3,7 @@
 //! The page is text and SVG, without scripts. Users' text reaches it only through `maud`, which escapes it.
 
 mod bets;
+mod colouring;
 mod columns;
 mod glance;
 mod number;

@@ -22,7 +22,8 @@ use crate::{
     run::{Analysis, Quantity},
     sampler::Space,
     summary::{
-        annotate::{BurnIn, Heights, Settings, SummaryTree, summarise},
+        BurnIn,
+        annotate::{Heights, Settings, SummaryTree, summarise},
         convergence::clades,
     },
 };
@@ -104,7 +105,7 @@ impl Run<'_> {
     pub(super) fn sections(&self) -> Result<Vec<Section>, FileError> {
         let logs = self.logs.iter().enumerate().map(|(number, files)| Log::read(number, files, self.burn_in));
         let logs = logs.collect::<Result<Vec<_>, _>>()?;
-        let burn_in = BurnIn { share: self.burn_in, ..BurnIn::default() };
+        let burn_in = BurnIn::Share(self.burn_in);
         let settings = Settings { burn_in, heights: Heights::CommonAncestor, ..Settings::default() };
         let last_date =
             self.analysis.map_or_else(|| logs.iter().find_map(|log| last_date_in(&log.chains)), |it| it.last_date);

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::{
+    colouring::Colouring,
     columns::basis,
     number::{counted, grouped},
     plot::{Frame, WIDTH, figure, svg},
@@ -76,6 +77,7 @@ struct Drawing<'a> {
     nodes: &'a [SummaryNode],
     places: Vec<Place>,
     time: Time,
+    colouring: Option<&'a Colouring<'a>>,
 }
 
 impl Drawing<'_> {
@@ -105,31 +107,38 @@ impl Drawing<'_> {
         let inside = || all().filter(|(_, place)| rows.contains(&place.row));
         let marked = || inside().filter(|(_, place)| has_names || (place.span.1 - place.span.0) * row_height >= ROOMY);
         let start = |node: &SummaryNode| across(node.parent.map_or(node.height, |parent| self.nodes[parent].height));
+        // A node's branch, and the line that joins its children.
+        let lines = |node: &SummaryNode, Place { row, span, .. }| {
+            html! {
+                @if rows.contains(&row) { "M" (start(node)) "," (frame.y.at(row)) "H" (across(node.height)) }
+                @if node.taxon.is_none() { "M" (across(node.height)) "," (frame.y.at(span.0)) "V" (frame.y.at(span.1)) }
+            }
+        };
+        let states = |node| html! { @if let Some(colouring) = self.colouring { "\n" (colouring.in_words(node)) } };
         let drawing = html! {
             (self.time.axis(&frame))
             g.crowded[!has_names] {
                 @for (node, place) in marked() { @if let Some((lower, upper)) = node.height_hpd {
                     path.interval d={ "M" (across(upper)) "," (frame.y.at(place.row)) "H" (across(lower)) } {}
                 } }
-                path.branches d={
-                    @for (node, place) in inside() {
-                        "M" (start(node)) "," (frame.y.at(place.row)) "H" (across(node.height))
-                    }
-                    @for (node, Place { span, .. }) in all().filter(|(node, _)| node.taxon.is_none()) {
-                        "M" (across(node.height)) "," (frame.y.at(span.0)) "V" (frame.y.at(span.1))
-                    }
-                } {}
+                @if let Some(colouring) = self.colouring {
+                    g.coloured { @for (node, place) in all() {
+                        path stroke=(colouring.colour(node)) d=(lines(node, place)) { title { (colouring.in_words(node)) } }
+                    } }
+                } @else {
+                    path.branches d={ @for (node, place) in all() { (lines(node, place)) } } {}
+                }
             }
             @for (node, place) in marked() {
                 @let (x, y) = (across(node.height), frame.y.at(place.row));
                 @let when = self.time.in_words(node.height, node.height_hpd.map(Into::into));
                 @if let Some(name) = &node.taxon {
-                    text.name x=(x) y=(y) dx="5" dy="3.8" { (shortened(name)) title { (name) "\n" (when) } }
+                    text.name x=(x) y=(y) dx="5" dy="3.8" { (shortened(name)) title { (name) "\n" (when) (states(node)) } }
                 } @else {
                     @let support = format!("{:.2}", node.posterior);
                     @let class = match node.posterior { SURE.. => "sure", LIKELY.. => "likely", _ => "doubtful" };
                     circle class=(class) cx=(x) cy=(y) r="2.8" {
-                        title { (when) "\nPosterior probability " (support) "\n" (counted(place.tips, "tip")) }
+                        title { (when) "\nPosterior probability " (support) "\n" (counted(place.tips, "tip")) (states(node)) }
                     }
                     @if has_names && x - start(node) > 26.0 { text.support x=(x) y=(y) dx="-4" dy="-4.5" { (support) } }
                 }
@@ -139,9 +148,19 @@ impl Drawing<'_> {
     }
 }
 
-/// The figure of a tree that summarises `chains` files, each without its `burn_in`.
+/// The figures of a tree that summarises `chains` files, each without its `burn_in`: one for each discrete trait, or a
+/// plain one.
 pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: Time) -> Markup {
-    let drawing = Drawing { nodes: &tree.nodes, places: ladderise(&tree.nodes), time };
+    let (colourings, basis) = (Colouring::all_of(&tree.nodes), basis(counted(tree.trees, "tree"), chains, burn_in));
+    html! {
+        @for warning in &tree.warnings { p.note { "Warning: " (warning) "." } }
+        @if colourings.is_empty() { (drawn(tree, name, &basis, time, None)) }
+        @for colouring in &colourings { (drawn(tree, name, &basis, time, Some(colouring))) }
+    }
+}
+
+fn drawn(tree: &SummaryTree, name: &str, basis: &str, time: Time, colouring: Option<&Colouring>) -> Markup {
+    let drawing = Drawing { nodes: &tree.nodes, places: ladderise(&tree.nodes), time, colouring };
     let (root, tips) = (&tree.nodes[0], drawing.places[0].tips);
     let mut sheets = vec![Vec::new(); tips.div_ceil(SHEET)];
     for (index, Place { span, .. }) in drawing.places.iter().enumerate() {
@@ -163,16 +182,20 @@ pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: T
     };
     let caption = html! {
         "The summary tree of " code { (name) } ", with " (counted(tips, "tip")) ": the HIPSTR topology (Baele et al. \
-        2025) with common-ancestor heights, from " (basis(counted(tree.trees, "tree"), chains, burn_in)) ". Bars are \
+        2025) with common-ancestor heights, from " (basis) ". Bars are \
         95% HPD intervals of a clade's age in the trees that have it. A node is black at a posterior probability of "
         (SURE) " or more, grey from " (LIKELY) " and white below. "
         @if tips > SHEET { "Only nodes with room for them have these marks. " }
         @else { "Longer branches show that probability. " }
+        @if let Some(colouring) = colouring {
+            "A branch has the colour of the most probable " code { (colouring.name) } " at its younger end; point at \
+            it for the probabilities. "
+        }
         "The root's " @if time.last_date.is_some() { "date" } @else { "age" } " is "
         (time.in_words(root.height, root.height_hpd.map(Into::into))) "."
     };
     html! {
-        @for warning in &tree.warnings { p.note { "Warning: " (warning) "." } }
+        @if let Some(colouring) = colouring { (colouring.legend()) }
         (figure(whole, caption))
         @if tips > SHEET { details {
             summary { "All " (grouped(tips)) " tips by name, in " (counted(sheets.len(), "sheet")) }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::BurnIn;
+use super::text::{self, Texts};
 use crate::data::lines::FileError;
 use crate::data::trace::Reader;
 
@@ -36,11 +37,39 @@ impl Chains {
 
     /// The same, for either kind of burn-in. It ends at the row where Tracer ends it.
     pub fn read_with(logs: &[PathBuf], burn_in: BurnIn) -> Result<Self, FileError> {
+        Ok(Self::read_texts(logs, burn_in)?.0)
+    }
+
+    /// The same, with a column for each common value in the place of a column of text. It is named `LABEL=VALUE`, and
+    /// is 1 in the rows that have the value, so its mean is the value's frequency.
+    pub fn read_counting_text(logs: &[PathBuf], burn_in: BurnIn) -> Result<Self, FileError> {
+        let (mut all, texts) = Self::read_texts(logs, burn_in)?;
+        for column in (0..all.labels.len()).rev() {
+            let kept = all.chains.iter().zip(&texts).map(|(chain, texts)| texts[column].after(chain.discarded));
+            let kept: Vec<_> = kept.collect();
+            let pooled = kept.concat();
+            let values = text::common_values(&pooled);
+            if values.is_empty() || kept.iter().any(|samples| samples.is_empty()) {
+                continue;
+            }
+            let label = all.labels[column].clone();
+            all.labels.splice(column..=column, values.iter().map(|value| text::label(&label, value)));
+            for (chain, texts) in all.chains.iter_mut().zip(&texts) {
+                let samples = texts[column].after(0);
+                chain.columns.splice(column..=column, values.iter().map(|value| text::indicators(samples, value)));
+            }
+        }
+        Ok(all)
+    }
+
+    /// Also gives the text of each chain's columns.
+    pub(super) fn read_texts(logs: &[PathBuf], burn_in: BurnIn) -> Result<(Self, Vec<Vec<Texts>>), FileError> {
         let readers = logs.iter().map(|log| Reader::open(log)).collect::<Result<Vec<_>, _>>()?;
         let labels = readers.first().map(|first| first.labels().to_vec()).unwrap_or_default();
         let read = |reader| Chain::read(reader, &labels, &logs[0], burn_in);
         let chains: Vec<_> = readers.into_par_iter().map(read).collect();
-        Ok(Self { chains: chains.into_iter().collect::<Result<_, _>>()?, labels })
+        let (chains, texts) = chains.into_iter().collect::<Result<_, _>>()?;
+        Ok((Self { chains, labels }, texts))
     }
 
     /// The number of rows after the burn-in, in all chains.
@@ -65,13 +94,23 @@ impl Chain {
         &self.columns[column][self.discarded..]
     }
 
-    fn read(mut reader: Reader, labels: &[String], first: &Path, burn_in: BurnIn) -> Result<Self, FileError> {
+    fn read(
+        mut reader: Reader,
+        labels: &[String],
+        first: &Path,
+        burn_in: BurnIn,
+    ) -> Result<(Self, Vec<Texts>), FileError> {
         let places = reader.places_of(labels, first)?;
         let (mut states, mut columns) = (Vec::new(), vec![Vec::new(); labels.len()]);
+        let mut texts = vec![Texts::default(); labels.len()];
         while let Some(row) = reader.next_row()? {
             states.push(row.state);
             columns.iter_mut().zip(&places).for_each(|(column, &place)| column.push(row.values[place]));
+            if row.values.iter().any(|value| value.is_nan()) {
+                let cells: Vec<_> = reader.cells().collect();
+                texts.iter_mut().zip(&places).for_each(|(texts, &place)| texts.push(cells[place]));
+            }
         }
-        Ok(Self { discarded: burn_in.rows_in_tracer(&states), states, columns })
+        Ok((Self { discarded: burn_in.rows_in_tracer(&states), states, columns }, texts))
     }
 }

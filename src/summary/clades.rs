@@ -8,9 +8,12 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::LONGEST_TEXT;
 use super::column::Frequency;
 use crate::data::lines::FileError;
-use crate::data::nexus::{Reader, Tree};
+use crate::data::newick::Flat;
+use crate::data::nexus::Reader;
+use crate::data::nexus::annotations::{self, Value};
 
 /// Rarer clades are left out of a summary. A diffuse posterior has millions of them.
 pub const RAREST_KEPT: f64 = 0.01;
@@ -35,15 +38,64 @@ pub struct Clade {
     pub frequency: Frequency,
 }
 
+/// How often the trees have a clade whose ancestor is in one state.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AncestralState {
+    /// The clade, which may be all taxa, with the frequency of it and the state together.
+    #[serde(flatten)]
+    pub clade: Clade,
+    /// The annotation's key.
+    pub key: String,
+    /// The state.
+    pub value: String,
+}
+
 impl Clades {
     /// Reads a file of trees once, and discards the share `burn_in` of them.
-    pub fn read(path: &Path, burn_in: f64) -> Result<Self, FileError> {
-        let census = Census::read(path, burn_in)?;
+    pub fn read(path: &Path, burn_in: f64) -> Result<(Self, Vec<AncestralState>), FileError> {
+        let mut sightings = Sightings::default();
+        let census = Census::read_with(path, burn_in, |tree, below| sightings.add(tree, below))?;
         super::enough(census.trees, "trees").map_err(|cause| FileError::new(path, cause))?;
-        let clade = |(&id, &frequency)| Clade { members: census.catalogue.members(id), frequency };
-        let mut clades: Vec<Clade> = census.frequent.iter().map(clade).collect();
+        let clade = |id, frequency| Clade { members: census.catalogue.members(id), frequency };
+        let mut clades: Vec<Clade> = census.frequent.iter().map(|(&id, &frequency)| clade(id, frequency)).collect();
         clades.sort_by(|a, b| a.members.cmp(&b.members));
-        Ok(Self { trees: census.trees, taxa: census.taxa, clades })
+        let kept = &sightings.trees[sightings.trees.len() - census.trees..];
+        let frequent = frequencies(kept, &counts(kept, sightings.numbers.len()));
+        let state =
+            |((id, key, value), number)| Some(AncestralState { clade: clade(id, *frequent.get(&number)?), key, value });
+        let mut states: Vec<_> = sightings.numbers.into_iter().filter_map(state).collect();
+        states.sort_by(|a, b| (&a.clade.members, &a.key, &a.value).cmp(&(&b.clade.members, &b.key, &b.value)));
+        Ok((Self { trees: census.trees, taxa: census.taxa, clades }, states))
+    }
+}
+
+/// The states at the ancestors in each tree.
+#[derive(Default)]
+struct Sightings {
+    /// A number for each clade, key and state that were seen together.
+    numbers: HashMap<(CladeId, String, String), u32>,
+    trees: Vec<Vec<u32>>,
+}
+
+impl Sightings {
+    fn add(&mut self, tree: &Flat, below: &[CladeId]) {
+        let mut seen = Vec::new();
+        // BEAST quotes every state, so comments that hold only numbers need no parsing.
+        for &(node, comment) in
+            tree.comments.iter().filter(|(node, text)| !tree.nodes[*node].is_tip && text.contains('"'))
+        {
+            for (key, value) in annotations::pairs(comment) {
+                if let Value::Text(state) = value
+                    && state.len() <= LONGEST_TEXT
+                {
+                    let next = self.numbers.len() as u32;
+                    seen.push(*self.numbers.entry((below[node], key.into(), state.into())).or_insert(next));
+                }
+            }
+        }
+        seen.sort_unstable();
+        seen.dedup();
+        self.trees.push(seen);
     }
 }
 
@@ -59,21 +111,24 @@ pub(super) struct Census {
 
 impl Census {
     pub(super) fn read(path: &Path, burn_in: f64) -> Result<Self, FileError> {
+        Self::read_with(path, burn_in, |_, _| ())
+    }
+
+    /// Shows `visit` every tree, burn-in included, with the set of taxa below each node.
+    fn read_with(path: &Path, burn_in: f64, mut visit: impl FnMut(&Flat, &[CladeId])) -> Result<Self, FileError> {
         let mut reader = Reader::open(path)?;
         let mut catalogue = Catalogue::default();
         let mut trees = Vec::new();
-        while let Some(tree) = reader.next_tree()? {
-            trees.push(catalogue.add(&tree));
+        while let Some(text) = reader.next_text()? {
+            let (tree, taxa) = text.parse()?;
+            let (clades, below) = catalogue.add(&tree, &taxa);
+            visit(&tree, &below);
+            trees.push(clades);
         }
         let trees = &trees[super::discarded(trees.len(), burn_in)..];
-        let mut counts = vec![0u32; catalogue.entries.len()];
-        trees.iter().flatten().for_each(|&id| counts[id as usize] += 1);
-        let frequent = occurrences(trees, &counts).into_par_iter().map(|(id, found_in)| {
-            let mut indicators = vec![0.0; trees.len()];
-            found_in.into_iter().for_each(|tree| indicators[tree as usize] = 1.0);
-            (id, Frequency::of(&indicators))
-        });
-        Ok(Self { trees: trees.len(), taxa: reader.taxa().to_vec(), frequent: frequent.collect(), catalogue, counts })
+        let counts = counts(trees, catalogue.entries.len());
+        let frequent = frequencies(trees, &counts);
+        Ok(Self { trees: trees.len(), taxa: reader.taxa().to_vec(), frequent, catalogue, counts })
     }
 
     /// The key and frequency of each clade that reaches [`RAREST_KEPT`].
@@ -89,14 +144,26 @@ impl Census {
     }
 }
 
-/// For each clade that is frequent enough to keep, the trees that have it.
-fn occurrences(trees: &[Vec<CladeId>], counts: &[u32]) -> Vec<(CladeId, Vec<u32>)> {
-    let is_kept = |id: &&CladeId| f64::from(counts[**id as usize]) >= RAREST_KEPT * trees.len() as f64;
+/// How many trees list each of the numbers below `distinct`.
+fn counts(trees: &[Vec<u32>], distinct: usize) -> Vec<u32> {
+    let mut counts = vec![0; distinct];
+    trees.iter().flatten().for_each(|&id| counts[id as usize] += 1);
+    counts
+}
+
+/// The frequency of each number that the trees list often enough to keep it.
+fn frequencies(trees: &[Vec<u32>], counts: &[u32]) -> HashMap<u32, Frequency> {
+    let is_kept = |id: &&u32| f64::from(counts[**id as usize]) >= RAREST_KEPT * trees.len() as f64;
     let mut found_in = vec![Vec::new(); counts.len()];
-    for (tree, ids) in (0..).zip(trees) {
+    for (tree, ids) in (0u32..).zip(trees) {
         ids.iter().filter(is_kept).for_each(|&id| found_in[id as usize].push(tree));
     }
-    (0..).zip(found_in).filter(|(_, trees)| !trees.is_empty()).collect()
+    let frequency = |(id, found_in): (usize, Vec<u32>)| {
+        let mut indicators = vec![0.0; trees.len()];
+        found_in.into_iter().for_each(|tree| indicators[tree as usize] = 1.0);
+        (id as u32, Frequency::of(&indicators))
+    };
+    found_in.into_par_iter().enumerate().filter(|(_, trees)| !trees.is_empty()).map(frequency).collect()
 }
 
 type CladeId = u32;
@@ -116,24 +183,28 @@ struct Entry {
 }
 
 impl Catalogue {
-    /// The numbers of a tree's clades below the root.
-    fn add(&mut self, tree: &Tree) -> Vec<CladeId> {
+    /// The numbers of a tree's clades below the root, and of the set of taxa below each node.
+    fn add(&mut self, tree: &Flat, taxa: &[Option<usize>]) -> (Vec<CladeId>, Vec<CladeId>) {
         if self.entries.is_empty() {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-            self.entries.extend(tree.taxa.iter().flatten().map(|_| Entry { key: rng.random(), halves: None }));
+            self.entries.extend(taxa.iter().flatten().map(|_| Entry { key: rng.random(), halves: None }));
         }
-        let mut below = vec![0; tree.nodes.len()];
+        let mut below: Vec<_> = taxa.iter().map(|taxon| taxon.unwrap_or(0) as CladeId).collect();
+        let mut children = vec![0usize; tree.nodes.len()];
         let mut clades = Vec::with_capacity(tree.nodes.len() / 2);
         for (index, node) in tree.nodes.iter().enumerate().rev() {
-            let union = node.children.iter().map(|&child| below[child]).reduce(|a, b| self.union(a, b));
-            below[index] = union.or(tree.taxa[index].map(|taxon| taxon as CladeId)).expect("a tip has a taxon");
-            if node.children.len() > 1 {
+            if children[index] > 1 {
                 clades.push(below[index]);
+            }
+            if let Some(parent) = node.parent {
+                below[parent] =
+                    if children[parent] == 0 { below[index] } else { self.union(below[parent], below[index]) };
+                children[parent] += 1;
             }
         }
         // The set of all taxa is the last to be completed.
         clades.pop();
-        clades
+        (clades, below)
     }
 
     fn union(&mut self, a: CladeId, b: CladeId) -> CladeId {
@@ -166,7 +237,7 @@ mod tests {
     fn counts_clades_after_the_burn_in_however_they_are_written() {
         let burn_in = "((a,d),(b,c));".repeat(100);
         let kept = "(((b,a),c),d); (d,((c,(a,b)))); ((a,b,c),d); ((d,c),(b,a));".repeat(25);
-        let summary = Clades::read(file_with(burn_in + &kept).path(), 0.5).unwrap();
+        let (summary, _) = Clades::read(file_with(burn_in + &kept).path(), 0.5).unwrap();
         assert_eq!(summary.trees, 100);
         assert_eq!(summary.taxa, ["a", "b", "c", "d"]);
         let found: Vec<_> = summary.clades.iter().map(|clade| (clade.members.clone(), clade.frequency.share)).collect();

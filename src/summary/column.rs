@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Category;
 use super::ess::{Mixing, mean_and_deviation};
 
 /// A column that varies by less than this share of its size varies only by rounding.
@@ -28,7 +29,9 @@ pub enum Values {
     Constant(f64),
     /// Finite numbers that vary.
     Varying(Distribution),
-    /// Text, or at least one NaN or infinity.
+    /// Short text. Values rarer than [`RAREST_KEPT`](super::clades::RAREST_KEPT) are left out.
+    Text(Vec<Category>),
+    /// Long text, or at least one NaN or infinity.
     NotFinite,
 }
 

@@ -1,12 +1,12 @@
 //! Decides whether two runs sampled the same posterior.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
-use super::Summary;
 use super::clades::{Clades, RAREST_KEPT};
 use super::column::{Column, Distribution, Estimate, Frequency, ROUNDED_ZERO, Values};
 use super::ess::Mixing;
 use super::significance::{between_estimates, between_frequencies, credited_ess, threshold};
+use super::{Category, Summary, text};
 
 /// Constants may differ by this share, since BEAST's quantile and log-gamma routines are approximate.
 const CONSTANT_TOLERANCE: f64 = 1e-6;
@@ -22,6 +22,8 @@ pub struct Comparison {
     pub columns: Vec<ColumnFinding>,
     /// The trees, if both runs have them.
     pub topology: Option<TopologyFinding>,
+    /// The ancestral states, under the keys that both runs have, the most distant first.
+    pub states: Vec<CladeFinding>,
     /// The number of statistical tests made.
     pub tests: usize,
     /// The distance, in Monte Carlo errors, beyond which a test fails.
@@ -55,7 +57,7 @@ pub enum Outcome {
     Missing(usize),
     /// It has text, NaN or infinities in this run only.
     NotFinite(usize),
-    /// It has text, NaN or infinities in both runs.
+    /// Both runs have NaN, infinities, or text that is too long or too varied to count.
     NotComparable,
 }
 
@@ -84,6 +86,8 @@ pub enum TopologyFinding {
 pub struct CladeFinding {
     /// Places in the runs' sorted list of taxa.
     pub members: Vec<usize>,
+    /// If the test is of the clade with its ancestor in one state, that state as `KEY=VALUE`.
+    pub state: Option<String>,
     /// The test. A frequency below [`RAREST_KEPT`] is given as 0.
     pub test: Test,
 }
@@ -94,10 +98,13 @@ impl Comparison {
         let columns = compare_columns(runs);
         let topology = runs[0].topology.as_ref().zip(runs[1].topology.as_ref()).map(|(a, b)| compare_trees([a, b]));
         let mut tests = columns.iter().map(|column| column.outcome.tests().count()).sum();
-        if let Some(TopologyFinding::Clades(clades)) = &topology {
-            tests += clades.len();
+        let mut states = Vec::new();
+        if let (Some(TopologyFinding::Clades(clades)), [Some(a), Some(b)]) = (&topology, runs.map(|run| &run.topology))
+        {
+            states = compare_states(runs, [a.trees, b.trees]);
+            tests += clades.len() + states.len();
         }
-        Self { columns, topology, tests, threshold: threshold(false_alarm, tests) }
+        Self { columns, topology, states, tests, threshold: threshold(false_alarm, tests) }
     }
 
     /// Whether a test's distance is more than chance explains.
@@ -115,13 +122,15 @@ impl Comparison {
         }
     }
 
-    /// How many columns and clades differ. Different taxa count once.
+    /// How many columns, clades and ancestral states differ. Different taxa count once.
     pub fn differences(&self) -> usize {
         let columns = self.columns.iter().filter(|column| self.column_differs(&column.outcome)).count();
         match &self.topology {
             None => columns,
             Some(TopologyFinding::OtherTaxa(_)) => columns + 1,
-            Some(TopologyFinding::Clades(clades)) => columns + clades.iter().filter(|c| self.fails(&c.test)).count(),
+            Some(TopologyFinding::Clades(clades)) => {
+                columns + clades.iter().chain(&self.states).filter(|c| self.fails(&c.test)).count()
+            }
         }
     }
 }
@@ -152,8 +161,14 @@ fn compare_columns([a, b]: [&Summary; 2]) -> Vec<ColumnFinding> {
     let mut take = |name: &str| unpaired.get_mut(name).and_then(VecDeque::pop_front);
     let mut findings = Vec::new();
     for column in &a.columns {
-        let outcome = take(&column.name)
-            .map_or(Outcome::Missing(1), |other| compare_values([&column.values, &other.values], [a.rows, b.rows]));
+        let outcome = match (&column.values, take(&column.name).map(|other| &other.values)) {
+            (Values::Text(ours), Some(Values::Text(theirs))) => {
+                findings.extend(compare_text(&column.name, [ours, theirs], [a.rows, b.rows]));
+                continue;
+            }
+            (values, Some(other)) => compare_values([values, other], [a.rows, b.rows]),
+            (_, None) => Outcome::Missing(1),
+        };
         findings.push(ColumnFinding { name: column.name.clone(), outcome });
     }
     let extra = b.columns.iter().filter_map(|column| take(&column.name));
@@ -161,8 +176,19 @@ fn compare_columns([a, b]: [&Summary; 2]) -> Vec<ColumnFinding> {
     findings
 }
 
+/// A finding for each value that is frequent enough to test.
+fn compare_text(name: &str, runs: [&Vec<Category>; 2], rows: [usize; 2]) -> Vec<ColumnFinding> {
+    let tests = compare_shares(runs.map(|run| run.iter().map(|it| (&it.value, it.frequency)).collect()), rows);
+    let finding = |value, outcome| ColumnFinding { name: text::label(name, value), outcome };
+    match (&runs[0][..], tests.is_empty()) {
+        ([only], true) if only.frequency.share == 1.0 => vec![finding(&only.value, Outcome::Constant([1.0; 2]))],
+        (_, true) => vec![ColumnFinding { name: name.into(), outcome: Outcome::NotComparable }],
+        _ => tests.into_iter().map(|(value, mean)| finding(value, Outcome::Tested { mean, spread: None })).collect(),
+    }
+}
+
 fn compare_values(values: [&Values; 2], rows: [usize; 2]) -> Outcome {
-    use Values::{Constant, NotFinite, Varying};
+    use Values::{Constant, NotFinite, Text, Varying};
     let never = Frequency { share: 0.0, ess: None };
     let is_rare = |of: &Distribution| of.off_median.share < RARE_EVENT;
     let rare_event = |means, frequencies: [Frequency; 2]| {
@@ -172,9 +198,9 @@ fn compare_values(values: [&Values; 2], rows: [usize; 2]) -> Outcome {
         Outcome::Tested { mean: Test { values: means, ess, distance: distance.copysign(b - a) }, spread: None }
     };
     match values {
-        [NotFinite, NotFinite] => Outcome::NotComparable,
-        [NotFinite, _] => Outcome::NotFinite(0),
-        [_, NotFinite] => Outcome::NotFinite(1),
+        [NotFinite | Text(_), NotFinite | Text(_)] => Outcome::NotComparable,
+        [NotFinite | Text(_), _] => Outcome::NotFinite(0),
+        [_, NotFinite | Text(_)] => Outcome::NotFinite(1),
         [&Constant(a), &Constant(b)] => Outcome::Constant([a, b]),
         [&Constant(a), Varying(b)] if a == b.median && b.off_median.share <= 0.5 => {
             rare_event([a, b.mean.value], [never, b.off_median])
@@ -207,20 +233,40 @@ fn compare_trees(runs: [&Clades; 2]) -> TopologyFinding {
         let only_in = |run: usize| runs[run].taxa.iter().filter(move |taxon| !runs[1 - run].taxa.contains(taxon));
         return TopologyFinding::OtherTaxa(only_in(0).chain(only_in(1)).cloned().collect());
     }
-    let mut paired: BTreeMap<&[usize], [Frequency; 2]> = BTreeMap::new();
-    for (run, summary) in runs.iter().enumerate() {
-        for clade in &summary.clades {
-            paired.entry(&clade.members).or_insert([Frequency { share: 0.0, ess: None }; 2])[run] = clade.frequency;
+    let shares = runs.map(|run| run.clades.iter().map(|clade| (&clade.members, clade.frequency)).collect());
+    let tests = compare_shares(shares, runs.map(|run| run.trees)).into_iter();
+    let findings = tests.map(|(members, test)| CladeFinding { members: members.clone(), state: None, test });
+    TopologyFinding::Clades(most_distant_first(findings.collect()))
+}
+
+fn compare_states(runs: [&Summary; 2], trees: [usize; 2]) -> Vec<CladeFinding> {
+    let keys = runs.map(|run| run.states.iter().map(|state| &state.key).collect::<HashSet<_>>());
+    let shares = runs.map(|run| {
+        let shared = run.states.iter().filter(|state| keys.iter().all(|keys| keys.contains(&state.key)));
+        shared.map(|it| ((&it.clade.members, text::label(&it.key, &it.value)), it.clade.frequency)).collect()
+    });
+    let tests = compare_shares(shares, trees).into_iter();
+    let findings =
+        tests.map(|((members, state), test)| CladeFinding { members: members.clone(), state: Some(state), test });
+    most_distant_first(findings.collect())
+}
+
+fn most_distant_first(mut findings: Vec<CladeFinding>) -> Vec<CladeFinding> {
+    findings.sort_by(|a, b| b.test.distance.abs().total_cmp(&a.test.distance.abs()));
+    findings
+}
+
+/// Pairs the frequencies of the things that two runs saw in their `samples`, and tests them as clades.
+fn compare_shares<Thing: Ord>(runs: [Vec<(Thing, Frequency)>; 2], samples: [usize; 2]) -> Vec<(Thing, Test)> {
+    let typical_ess = [0, 1].map(|run| median_ess(runs[run].iter().map(|&(_, frequency)| frequency), samples[run]));
+    let mut paired = BTreeMap::new();
+    for (run, seen) in runs.into_iter().enumerate() {
+        for (thing, frequency) in seen {
+            paired.entry(thing).or_insert([Frequency { share: 0.0, ess: None }; 2])[run] = frequency;
         }
     }
-    let typical_ess = runs.map(|run| median_ess(run.clades.iter().map(|clade| clade.frequency), run.trees));
-    let mut findings = Vec::new();
-    for (members, frequencies) in paired {
-        let test = compare_clade(frequencies, runs.map(|run| run.trees), typical_ess);
-        findings.extend(test.map(|test| CladeFinding { members: members.to_vec(), test }));
-    }
-    findings.sort_by(|a, b| b.test.distance.abs().total_cmp(&a.test.distance.abs()));
-    TopologyFinding::Clades(findings)
+    let test = |(thing, frequencies)| Some((thing, compare_clade(frequencies, samples, typical_ess)?));
+    paired.into_iter().filter_map(test).collect()
 }
 
 /// Tests a clade, unless it is rare or certain in both runs. `typical_ess` is each run's [`median_ess`].

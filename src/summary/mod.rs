@@ -13,9 +13,11 @@ pub mod root_to_tip;
 pub mod significance;
 mod statistics;
 mod stored;
+mod text;
 
 pub use burn_in::BurnIn;
 pub use stored::Summary;
+pub use text::{Category, LONGEST_TEXT};
 
 /// The fewest samples, after the burn-in, from which a Monte Carlo error is estimated.
 pub const MIN_SAMPLES: usize = 20;

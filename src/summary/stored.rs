@@ -7,11 +7,11 @@ use atomic_write_file::AtomicWriteFile;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::MIN_SAMPLES;
-use super::clades::Clades;
+use super::chains::Chains;
+use super::clades::{AncestralState, Clades};
 use super::column::{Column, Estimate, Frequency, Values};
+use super::{BurnIn, MIN_SAMPLES, text};
 use crate::data::lines::FileError;
-use crate::data::trace;
 
 /// The version of the JSON layout. It changes when a field or its meaning does.
 const FORMAT: u32 = 1;
@@ -27,27 +27,30 @@ pub struct Summary {
     pub columns: Vec<Column>,
     /// The clades, if the run's trees were read.
     pub topology: Option<Clades>,
+    /// The states at those clades and at the root.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub states: Vec<AncestralState>,
 }
 
 impl Summary {
     /// Gathers columns that were each summarised from `rows` samples.
     pub fn new(rows: usize, columns: Vec<Column>, topology: Option<Clades>) -> Self {
-        Self { format: FORMAT, rows, columns, topology }
+        Self { format: FORMAT, rows, columns, topology, states: Vec::new() }
     }
 
     /// Summarises a trace, and trees if given, without the first share `burn_in` of each.
     pub fn of_run(log: &Path, trees: Option<&Path>, burn_in: f64) -> Result<Self, FileError> {
-        let mut reader = trace::Reader::open(log)?;
-        let mut samples = vec![Vec::new(); reader.labels().len()];
-        while let Some(row) = reader.next_row()? {
-            samples.iter_mut().zip(row.values).for_each(|(column, &value)| column.push(value));
-        }
-        let rows = samples[0].len();
+        let (Chains { labels, chains }, texts) = Chains::read_texts(&[log.to_owned()], BurnIn::States(0))?;
+        let (chain, rows) = (&chains[0], chains[0].states.len());
         let discarded = super::discarded(rows, burn_in);
         super::enough(rows - discarded, "rows").map_err(|cause| FileError::new(log, cause))?;
-        let columns =
-            reader.labels().par_iter().zip(samples).map(|(name, samples)| Column::new(name, &samples[discarded..]));
-        Ok(Self::new(rows - discarded, columns.collect(), trees.map(|path| Clades::read(path, burn_in)).transpose()?))
+        let column = |(index, name): (usize, String)| match texts[0][index].after(discarded) {
+            [] => Column::new(name, &chain.columns[index][discarded..]),
+            samples => Column { name, values: Values::Text(text::categories(samples)) },
+        };
+        let columns = labels.into_par_iter().enumerate().map(column).collect();
+        let (topology, states) = trees.map(|path| Clades::read(path, burn_in)).transpose()?.unzip();
+        Ok(Self { states: states.unwrap_or_default(), ..Self::new(rows - discarded, columns, topology) })
     }
 
     /// Reads a summary that [`Summary::save`] wrote.
@@ -83,14 +86,19 @@ impl Summary {
         let is_estimate = |e: &Estimate| e.deviation > 0.0 && e.mixing.ess >= 1.0 && e.mixing.freedom >= 1.0;
         let is_frequency = |f: &Frequency| (0.0..=1.0).contains(&f.share) && f.ess.is_none_or(|ess| ess >= 1.0);
         for column in &self.columns {
-            if let Values::Varying(of) = &column.values
-                && !(is_estimate(&of.mean) && of.spread.iter().all(is_estimate) && is_frequency(&of.off_median))
-            {
+            let is_possible = match &column.values {
+                Values::Varying(of) => {
+                    is_estimate(&of.mean) && of.spread.iter().all(is_estimate) && is_frequency(&of.off_median)
+                }
+                Values::Text(categories) => categories.iter().all(|category| is_frequency(&category.frequency)),
+                Values::Constant(_) | Values::NotFinite => true,
+            };
+            if !is_possible {
                 return Err(format!("column {} has an impossible deviation, frequency or ESS", column.name));
             }
         }
         for topology in self.topology.iter() {
-            for clade in &topology.clades {
+            for clade in topology.clades.iter().chain(self.states.iter().map(|state| &state.clade)) {
                 let has_taxa =
                     clade.members.is_sorted() && clade.members.iter().all(|&taxon| taxon < topology.taxa.len());
                 if !has_taxa || !is_frequency(&clade.frequency) {

@@ -309,8 +309,8 @@ fn faults_are_named_and_nothing_is_lost() {
     }
     for (arguments, cause) in [
         ("in.trees old.tree", "old.tree"),
-        ("-overwrite in.trees ./in.trees", "in.trees is an input"),
-        ("-overwrite -target plain in.trees plain", "plain is an input"),
+        ("-overwrite in.trees ./in.trees", "in.trees: it is also an input"),
+        ("-overwrite -target plain in.trees plain", "plain: it is also an input"),
         ("-overwrite broken old.tree", "broken:3: expected a branch length"),
         ("in.trees plain out", "--output"),
         ("absent out", "absent: "),
@@ -333,4 +333,13 @@ fn faults_are_named_and_nothing_is_lost() {
     assert_eq!((folder.read("old.tree"), folder.read("in.trees")), ("precious".into(), run_of(3)));
     folder.succeed("annotate -overwrite in.trees old.tree");
     assert!(folder.read("old.tree").ends_with(";\nEnd;\n"));
+}
+
+#[test]
+fn a_reader_that_stops_early_is_no_failure() {
+    let folder = folder(run_of(3));
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = folder.command("annotate in.trees").stdout(writer).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -123,3 +123,15 @@ fn no_single_faulty_number_causes_a_crash() {
         }
     }
 }
+
+#[test]
+fn every_unsupported_model_is_named_at_once() {
+    let models = r#"<moonPhaseModel id="moon"><wrapper><tidalDiffusion id="tide"/></wrapper></moonPhaseModel>
+        <lunarStatistic><moonPhaseModel idref="moon"/></lunarStatistic>
+        <operators id="more"><eclipseOperator weight="1"/></operators></beast>"#;
+    let message = Folder::with(edited(&[("</beast>", models)])).refuse("in.xml");
+    for name in ["moonPhaseModel", "tidalDiffusion", "lunarStatistic", "eclipseOperator"] {
+        assert_eq!(message.matches(&format!("<{name}> is not a supported element")).count(), 1, "{message}");
+    }
+    assert!(message.contains("because of 4 errors"), "{message}");
+}

@@ -74,6 +74,20 @@ fn nothing_is_overwritten_and_no_flag_is_ignored() {
     }
 }
 
+#[test]
+fn resuming_without_a_checkpoint_keeps_logs_that_the_file_would_overwrite() {
+    for name in ["out.log", "out.trees"] {
+        let named = format!(r#"fileName="{name}""#);
+        let folder = Folder::with(edited(&[(&named, &format!(r#"{named} overwrite="true""#))]));
+        folder.write(name, "weeks of work");
+        for command in ["in.xml --resume", "in.xml --resume --nested-sampling"] {
+            assert!(folder.refuse(command).contains(&format!("{name} has no checkpoint to resume from")));
+            assert_eq!(folder.read(name), "weeks of work");
+        }
+        folder.succeed("in.xml --resume --nested-sampling --live-points 16 --cycles 1 -seed 1 -overwrite");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_killed_run_resumes_exactly() {

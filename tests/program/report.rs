@@ -82,7 +82,10 @@ fn estimates_leave_out_the_burn_in_and_chains_that_differ_are_named() {
     }
     folder.succeed("report 1.log 2.log -burnin 0.5");
     let page = folder.read("1.html");
-    assert_has(&section(&page, "estimates"), &["ramp 750 750 [500, 975]", "fixed 7.00000 constant", "no numbers"]);
+    assert_has(
+        &section(&page, "estimates"),
+        &["ramp 750 750 [500, 975]", "fixed 7.00000 constant", "place=Peru 1.00000 constant"],
+    );
     let convergence = section(&page, "convergence");
     assert_has(&convergence, &["R-hat is above 1.05 in 2 columns", "apart", "the clades were not checked"]);
     assert!(!convergence.contains("mixed"));
@@ -128,6 +131,29 @@ fn a_large_tree_names_each_tip_once() {
     names.sort_by_key(|name| name[1..].parse::<usize>().unwrap());
     assert_eq!(names, (0..200).map(|tip| format!("t{tip}")).collect::<Vec<_>>());
     assert_has(&page, &["in 3 sheets"]);
+}
+
+#[test]
+fn branches_have_the_colour_of_their_likeliest_state() {
+    let folder = Folder::with(BASE);
+    let newick = |tree: usize| {
+        let inner = if tree % 5 == 0 { "Chad" } else { SCRIPT };
+        let tips = r#"a[&place="Chad"]:1,b[&place="Peru"]:1"#;
+        format!(r#"(({tips})[&place="{inner}"]:1,c[&place="Peru"]:2)[&place="Peru",bases="{}"]"#, "A".repeat(100))
+    };
+    folder.write("a.trees", trees(newick));
+    folder.succeed("report a.trees --burnin 0");
+    let page = folder.read("a.html");
+    assert!(!page.contains("<script") && page.matches("<figure").count() == 1);
+    let escaped = "&lt;script&gt;alert(1)&lt;/script&gt;";
+    let branches = between(&page, r#"<path stroke=""#, "</path>");
+    for (state, hover, count) in [("Chad", "1.00", 1), ("Peru", "1.00", 3), (escaped, "0.80, Chad 0.20", 1)] {
+        let swatches = between(&page, r#"class="swatch" style="color:"#, "</span></p>");
+        let entry = swatches.iter().find(|entry| entry.contains(&format!("</span>{state}"))).unwrap();
+        let coloured: Vec<_> = branches.iter().filter(|path| path.starts_with(&entry[..7])).collect();
+        assert_eq!(coloured.len(), count, "{state}");
+        coloured.iter().for_each(|path| assert_has(path, &[&format!("<title>place: {state} {hover}<")]));
+    }
 }
 
 #[test]
@@ -188,7 +214,7 @@ fn bad_input_is_refused_and_nothing_is_replaced() {
     folder.write("other.trees", trees(|_| "(a:1,z:1)".into()));
     for (arguments, cause) in [
         ("out.log", "out.html exists already"),
-        ("a.txt -o ./a.txt -overwrite", "not for the page"),
+        ("a.txt -o ./a.txt -overwrite", "also an input"),
         ("out.log -o out.trees -overwrite", "not for the page"),
         ("a.txt ./a.txt", "given twice"),
         ("empty.log", "no whole row"),

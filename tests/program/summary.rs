@@ -129,6 +129,25 @@ fn a_cut_log_gives_its_whole_rows_however_few() {
 }
 
 #[test]
+fn text_gives_the_frequency_of_each_value() {
+    let folder = Folder::with("");
+    let rows = |every| {
+        (0..40)
+            .map(|row| format!("{row}\t\"{}\"\t{row}\n", if row % every == 0 { "Chad" } else { "Peru" }))
+            .collect::<String>()
+    };
+    folder.write("a.log", format!("state\tplace\tx\n{}", rows(4)));
+    folder.write("b.log", format!("state\tplace\tx\n{}", rows(2)));
+    let found = json(&folder, "a.log b.log -burnin 0");
+    for (part, means) in [(&found["logs"][0], [0.75, 0.25, 19.5]), (&found["combined"], [0.625, 0.375, 19.5])] {
+        for (index, label) in ["place=Peru", "place=Chad", "x"].into_iter().enumerate() {
+            assert_eq!(part["columns"][index]["label"], label);
+            assert_close(number(&part["columns"][index]["mean"]), means[index]);
+        }
+    }
+}
+
+#[test]
 fn clades_show_whether_chains_agree() {
     let folder = two_chains();
     let trees = |name, seed, length, correlation, limit: f64| {

@@ -91,7 +91,7 @@ impl Test<'_> {
             return Err(Failure::Message(format!("{}: this is the input; give another --output", file.path.display())));
         }
         let checkpoints = self.folder.join(CHECKPOINTS);
-        self.session.check_displacing(Some(&checkpoints))?;
+        self.session.check_displacing(Some(&checkpoints), files.iter())?;
         if self.arguments.xml_only && (checkpoints.exists() || self.file(JSON).path.exists()) {
             let folder = self.folder.display();
             return Err(Failure::Message(format!(
@@ -198,7 +198,7 @@ fn open(Args { input, dates, model, .. }: &Args, identity: &mut Identity) -> Res
 
 /// `typed` is the command line, for the job's record.
 pub fn run(arguments: &Args, typed: &str) -> Result<(), Failure> {
-    super::with_threads(arguments.threads, || run_in_pool(arguments, typed))
+    arguments.threads.install(|| run_in_pool(arguments, typed))
 }
 
 fn run_in_pool(arguments: &Args, typed: &str) -> Result<(), Failure> {

@@ -8,6 +8,7 @@ use crate::{
     cli::{
         new::{DateOptions, ModelOptions},
         options::ReadOptions,
+        options::Threads,
         session::{self, Identity},
     },
     evidence::bets::{ClockKind, Dates, Variant},
@@ -57,9 +58,8 @@ pub struct Args {
     /// Seed the random numbers, which fixes the output [default: from the clock]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub seed: Option<i64>,
-    /// Use at most this many threads; 0 means 1 [default: all cores]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = value_parser!(i64).range(-1..=4096))]
-    pub threads: Option<i64>,
+    #[command(flatten)]
+    pub threads: Threads,
     #[command(flatten)]
     pub reading: ReadOptions,
     #[command(flatten)]

@@ -65,15 +65,17 @@ impl Report<'_> {
         cells
     }
 
-    fn write_clades(&self, out: &mut Formatter, clades: &[CladeFinding]) -> fmt::Result {
+    fn write_clades(&self, out: &mut Formatter, kind: &str, clades: &[CladeFinding]) -> fmt::Result {
         if clades.is_empty() {
             return writeln!(out, "Both runs are certain of the same clades, and no other is frequent enough to test.");
         }
         let failed = clades.iter().filter(|clade| self.comparison.fails(&clade.test)).count();
         let shown = failed.clamp(CLADES_SHOWN.0, CLADES_SHOWN.1).min(clades.len());
         let taxa = self.runs[0].topology.as_ref().map_or(&[][..], |topology| &topology.taxa);
-        let rows = clades[..shown].iter().map(|CladeFinding { members, test }| {
-            let mut cells = vec![name_list(members.iter().map(|&taxon| &taxa[taxon]))];
+        let rows = clades[..shown].iter().map(|CladeFinding { members, state, test }| {
+            let is_root = members.len() == taxa.len();
+            let clade = if is_root { "the root".into() } else { name_list(members.iter().map(|&taxon| &taxa[taxon])) };
+            let mut cells = vec![state.iter().fold(clade, |clade, state| format!("{state} at {clade}"))];
             let share = |share| if share < RAREST_KEPT { format!("<{RAREST_KEPT}") } else { format!("{share:.3}") };
             cells.extend(test.values.map(share));
             cells.push(format!("{:+.1}", test.distance));
@@ -81,7 +83,7 @@ impl Report<'_> {
             cells.push(if self.comparison.fails(test) { "DIFFERENT" } else { "" }.to_owned());
             cells
         });
-        let title = format!("clade (furthest {shown} of {})", clades.len());
+        let title = format!("{kind} (furthest {shown} of {})", clades.len());
         write_table(out, &[&title, "in A", "in B", "errors", "ESS A", "ESS B", ""], rows)
     }
 
@@ -116,11 +118,15 @@ impl Display for Report<'_> {
         writeln!(out)?;
         if let Some(topology) = &self.comparison.topology {
             match topology {
-                TopologyFinding::Clades(clades) => self.write_clades(out, clades)?,
+                TopologyFinding::Clades(clades) => self.write_clades(out, "clade", clades)?,
                 TopologyFinding::OtherTaxa(taxa) => {
                     writeln!(out, "DIFFERENT taxa: only one run has {}", name_list(taxa.iter()))?
                 }
             }
+            writeln!(out)?;
+        }
+        if !self.comparison.states.is_empty() {
+            self.write_clades(out, "ancestral state", &self.comparison.states)?;
             writeln!(out)?;
         }
         self.write_verdict(out)

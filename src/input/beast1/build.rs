@@ -118,16 +118,24 @@ impl<'d> Reader<'d> {
     }
 
     fn refuse(&mut self, element: &'d Element<'d>) {
+        let mut unread = vec![element];
+        while let Some(inner) = unread.pop() {
+            // What has no id there is likely a mere wrapper of the refused element.
+            let is_unknown = || table::entry(inner.name).is_none() && table::part_attributes(inner.name).is_none();
+            if std::ptr::eq(inner, element) || (inner.attribute("id").is_some() && is_unknown()) {
+                self.name_unsupported(inner);
+            }
+            self.define(inner, None);
+            unread.extend(inner.children.iter().rev());
+        }
+    }
+
+    fn name_unsupported(&mut self, element: &'d Element<'d>) {
         let problem = Problem::error(element.span.clone(), format!("<{}> is not a supported element", element.name));
         let problem = problem.with_nearest(element.name, table::known_names());
         // A misspelling is mended in each place, but an unsupported model needs naming only once.
         if problem.help.is_some() || self.refused.insert(element.name) {
             self.problems.push(problem);
-        }
-        let mut unread = vec![element];
-        while let Some(element) = unread.pop() {
-            self.define(element, None);
-            unread.extend(&element.children);
         }
     }
 

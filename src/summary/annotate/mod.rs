@@ -13,6 +13,7 @@ mod write;
 
 use std::path::PathBuf;
 
+use super::BurnIn;
 use crate::data::lines::FileError;
 use census::Census;
 use collect::Collection;
@@ -28,6 +29,8 @@ pub struct Settings {
     pub heights: Heights,
     /// What is discarded from the start of each file.
     pub burn_in: BurnIn,
+    /// At least this many trees of each file are discarded.
+    pub burn_in_trees: usize,
     /// A clade with a lower posterior probability gets no annotation but that.
     pub least_posterior: f64,
     /// The same for a clade in fewer trees.
@@ -41,7 +44,8 @@ impl Default for Settings {
         Self {
             topology: Topology::Hipstr,
             heights: Heights::Mean,
-            burn_in: BurnIn::default(),
+            burn_in: BurnIn::States(0),
+            burn_in_trees: 0,
             least_posterior: 0.0,
             least_count: 5,
             integers_are_discrete: false,
@@ -75,17 +79,6 @@ pub enum Heights {
     Mean,
     /// The mean over all trees of the height of the clade's common ancestor, which gives no negative branch.
     CommonAncestor,
-}
-
-/// A file's sample starts at the first tree that is past all three of these.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct BurnIn {
-    /// A share of the file's trees.
-    pub share: f64,
-    /// A number of trees.
-    pub trees: usize,
-    /// A number of states, by the trees' names.
-    pub states: u64,
 }
 
 /// An annotated tree.
@@ -135,7 +128,7 @@ pub enum Annotation {
 
 /// Summarises the trees of one or more files with the same taxa. Trees that are added meanwhile are left out.
 pub fn summarise(files: &[PathBuf], settings: &Settings) -> Result<SummaryTree, FileError> {
-    let mut passes = Passes::open(files, settings.burn_in)?;
+    let mut passes = Passes::open(files, settings.burn_in, settings.burn_in_trees)?;
     // A fault in the target is found before the long passes.
     let target = match &settings.topology {
         Topology::Target(path) => Some(topology::read_target(path, passes.taxa(), settings.heights)?),

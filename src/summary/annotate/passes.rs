@@ -19,6 +19,8 @@ pub struct Passes<'a> {
 struct Source<'a> {
     path: &'a Path,
     burn_in: BurnIn,
+    /// At least this many trees are discarded.
+    burn_in_trees: usize,
     /// The number of trees, which the first pass fixes.
     total: Option<usize>,
     discarded: usize,
@@ -43,7 +45,7 @@ pub fn check_taxa(path: &Path, found: &[String], expected: &[String]) -> Result<
 }
 
 impl<'a> Passes<'a> {
-    pub fn open(files: &'a [PathBuf], burn_in: BurnIn) -> Result<Self, FileError> {
+    pub fn open(files: &'a [PathBuf], burn_in: BurnIn, burn_in_trees: usize) -> Result<Self, FileError> {
         let (mut sources, mut taxa) = (Vec::new(), None);
         for path in files {
             if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
@@ -51,11 +53,12 @@ impl<'a> Passes<'a> {
             }
             let (_, found) = first_tree(path)?;
             check_taxa(path, &found, taxa.get_or_insert_with(|| found.clone()))?;
-            let mut source = Source { path, burn_in, total: None, discarded: 0, is_cut: false };
-            if burn_in.share > 0.0 {
+            let mut source = Source { path, burn_in, burn_in_trees, total: None, discarded: 0, is_cut: false };
+            if let BurnIn::Share(share) = burn_in
+                && share > 0.0
+            {
                 source.read(&mut |_| Ok(()))?;
-                let share = source.total.unwrap_or(0) as f64 * burn_in.share;
-                source.burn_in.trees = burn_in.trees.max(share as usize);
+                source.burn_in_trees = burn_in_trees.max(crate::summary::discarded(source.total.unwrap_or(0), share));
             }
             sources.push(source);
         }
@@ -136,6 +139,6 @@ impl Source<'_> {
     fn is_burn_in(&self, index: usize, tree: &TreeText) -> Result<bool, FileError> {
         let unnamed = "a burn-in in states needs trees named like STATE_1000; give it in trees, with -burninTrees";
         let state = || tree.state().ok_or_else(|| tree.error(0, unnamed));
-        Ok(index < self.burn_in.trees || (self.burn_in.states > 0 && state()? < self.burn_in.states))
+        Ok(index < self.burn_in_trees || matches!(self.burn_in, BurnIn::States(states @ 1..) if state()? < states))
     }
 }
