@@ -71,6 +71,8 @@ pub enum Family {
     Laplace(Slot, Slot),
     /// The two shapes.
     Beta(Slot, Slot),
+    /// Mean. Between whole numbers, the gamma function stands for the factorial.
+    Poisson(Slot),
     /// The improper density 1/x.
     OneOnX,
 }
@@ -129,6 +131,7 @@ impl Family {
                 let mass = checked_ln_beta(first, second).unwrap_or(f64::NAN);
                 log_power(x, first - 1.0) + log_power(1.0 - x, second - 1.0) - mass
             }
+            Self::Poisson(mean) => log_power(state[mean], x) - state[mean] - ln_gamma(x + 1.0),
             Self::OneOnX => -x.ln(),
         }
     }
@@ -154,6 +157,15 @@ impl Family {
             Self::Beta(first, second) => {
                 let below = |x| checked_beta_reg(state[first], state[second], x).unwrap_or(f64::NAN);
                 below(upper) - below(lower)
+            }
+            Self::Poisson(mean) => {
+                // A count reaches k if the k-th event of a Poisson process comes in time.
+                let at_least = |count: f64| match count {
+                    0.0 => 1.0,
+                    f64::INFINITY => 0.0,
+                    _ => gamma_mass(count, 0.0, state[mean]),
+                };
+                at_least(lower.ceil()) - at_least(upper.floor() + 1.0)
             }
             Self::OneOnX => (upper / lower).ln(),
         }
@@ -214,7 +226,7 @@ impl Distribution {
     pub fn slots(&self) -> Vec<Slot> {
         match self.family {
             Family::Uniform(..) | Family::OneOnX => vec![],
-            Family::Exponential(mean) => vec![mean],
+            Family::Exponential(mean) | Family::Poisson(mean) => vec![mean],
             Family::LogNormal(LogNormal { location: first, spread: second, .. })
             | Family::Normal(first, second)
             | Family::Gamma(first, second)

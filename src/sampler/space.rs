@@ -25,7 +25,9 @@ impl Space {
                 | Kind::RandomWalk(entries, _)
                 | Kind::Uniform(entries, _)
                 | Kind::UniformInteger(entries, ..)
+                | Kind::IntegerExchange(entries, _)
                 | Kind::Swap(entries, _) => space.add(entries),
+                Kind::BitFlip(indicators) => space.add(&indicators.entries),
                 Kind::UpDown(up, down) => [up, down].into_iter().for_each(|entries| space.add(entries)),
                 &(Kind::SubtreeSlide(tree, _) | Kind::SubtreeLeap(tree)) => {
                     space.add(&state.heights(tree, true, true));

@@ -21,6 +21,7 @@ impl NumberLaw {
     /// The factor as a law of a slot, if its integral within the slot's bounds is finite.
     pub fn of(term: &Term, slot: Slot, state: &State) -> Option<Self> {
         let law = match term {
+            Term::Prior(Distribution { family: Family::Poisson(_), .. }, _) => return None,
             Term::Prior(law, of) if only_slot(of) == Some(slot) && !law.slots().contains(&slot) => Self::Prior(*law),
             Term::CtmcScale(rates, tree) if rates[..] == [slot] => Self::CtmcScale(*tree),
             Term::Density(density) => {

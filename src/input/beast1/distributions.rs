@@ -62,6 +62,10 @@ pub fn exponential(reader: &mut Reader, node: &Node) -> Read<Family> {
     Ok(Family::Exponential(positive(reader, node, "mean")?))
 }
 
+pub fn poisson(reader: &mut Reader, node: &Node) -> Read<Family> {
+    Ok(Family::Poisson(positive(reader, node, "mean")?))
+}
+
 pub fn gamma(reader: &mut Reader, node: &Node) -> Read<Family> {
     refuse_arguments(node, &["mean", "rate"], "<shape> and <scale>")?;
     if node.optional("shape")? == Some(0.0) {

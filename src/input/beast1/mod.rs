@@ -3,6 +3,7 @@
 //! Elements are built in the file's order, children first, each by the function that `table` names for it. Whatever
 //! that function does not take is an error, so nothing in a file is ignored by accident.
 
+mod blocks;
 mod build;
 mod clocks;
 mod dialect;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{
+    blocks::{Block, Gradient, Transform},
     clocks::NamedClock,
     estimators::{NamedPath, Printed},
     mcmc::MainChain,
@@ -92,6 +93,9 @@ objects! {
     Chain(MainChain) = "an <mcmc>";
     Printed(Printed) = "an analysis of a log";
     Operator(Operator) = "an operator";
+    Block(Block) = "an operator", Object::Operator(operator) => Block(vec![operator.clone()]);
+    Transform(Transform) = "a transform";
+    Gradient(Gradient) = "a gradient";
     Schedule(Vec<Operator>) = "a list of operators";
     Columns(Vec<Columns>) = "something to log",
         Object::Parameter(parameter) => vec![parameter.statistic().columns()],

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     Reader,
+    blocks::Block,
     node::{Node, Read},
     object::Object,
     parameters::{ANY, NamedParameter},
@@ -14,7 +15,7 @@ use crate::{
     model::{Demography, Entry, Parameter, TreeId},
     sampler::{
         Operator, Tuning,
-        operators::{Boundary, Kind, ScaleMode},
+        operators::{Boundary, Indicators, Kind, ScaleMode},
     },
 };
 
@@ -23,14 +24,19 @@ const MAX_WEIGHT: f64 = 1e100;
 
 /// An operator with the element's weight, and with a tuning if it has a `size`.
 pub(super) fn operator(node: &Node, name: String, kind: Kind, size: Option<f64>) -> Read<Object> {
-    let Finite(weight) = node.required("weight")?;
-    if !(0.0..=MAX_WEIGHT).contains(&weight) {
-        return Err(node.error_at("weight", format!("`weight` must be from 0 to {MAX_WEIGHT:e}")));
-    }
+    let weight = weight(node)?;
     let target = if node.has("targetAcceptance") { fraction(node, "targetAcceptance")? } else { Tuning::TARGET };
     let adapts = node.or("autoOptimize", true)?;
     let tuning = size.map(|size| Tuning::new(size, adapts.then_some(target)));
     Ok(Object::Operator(Operator::new(name, weight, kind, tuning)))
+}
+
+pub(super) fn weight(node: &Node) -> Read<f64> {
+    let Finite(weight) = node.required("weight")?;
+    if !(0.0..=MAX_WEIGHT).contains(&weight) {
+        return Err(node.error_at("weight", format!("`weight` must be from 0 to {MAX_WEIGHT:e}")));
+    }
+    Ok(weight)
 }
 
 fn fraction(node: &Node, name: &str) -> Read<f64> {
@@ -52,7 +58,7 @@ fn scale_size(node: &Node) -> Read<Option<f64>> {
 }
 
 /// A number that is moved twice at once would make the Hastings ratio wrong.
-fn check_distinct<'a>(node: &Node, mut entries: impl Iterator<Item = &'a Entry>) -> Read<()> {
+pub(super) fn check_distinct<'a>(node: &Node, mut entries: impl Iterator<Item = &'a Entry>) -> Read<()> {
     let mut seen = HashSet::new();
     if entries.all(|entry| seen.insert(entry)) { Ok(()) } else { Err(node.error("this operator moves a value twice")) }
 }
@@ -105,8 +111,7 @@ pub fn up_down(reader: &mut Reader, node: &Node) -> Read<Object> {
     operator(node, name, Kind::UpDown(up, down), scale_size(node)?)
 }
 
-pub fn delta_exchange(_: &mut Reader, node: &Node) -> Read<Object> {
-    node.only("integer", false)?;
+pub fn delta_exchange(reader: &mut Reader, node: &Node) -> Read<Object> {
     let (entries, name) = moved_continuously(node, "deltaExchange")?;
     if entries.len() < 2 {
         return Err(node.missing("a parameter of at least two values"));
@@ -115,7 +120,33 @@ pub fn delta_exchange(_: &mut Reader, node: &Node) -> Read<Object> {
     if weights.len() != entries.len() || weights.iter().any(|&weight| weight <= 0.0 || weight.is_infinite()) {
         return Err(node.error_at("parameterWeights", format!("this needs {} weights above zero", entries.len())));
     }
-    operator(node, name, Kind::DeltaExchange(entries, weights), Some(node.required::<Positive>("delta")?.0))
+    let Positive(delta) = node.required("delta")?;
+    if !node.or("integer", false)? {
+        return operator(node, name, Kind::DeltaExchange(entries, weights), Some(delta));
+    }
+    if delta != f64::from(delta as u32) {
+        Err(node.error_at("delta", "an exchange of whole numbers needs a whole `delta`"))
+    } else if weights.iter().any(|&weight| weight != weights[0]) {
+        Err(node.error_at("parameterWeights", "an exchange of whole numbers needs equal weights"))
+    } else if entries.iter().any(|&entry| reader.state().get(entry).fract() != 0.0) {
+        Err(node.missing("a parameter that starts at whole numbers"))
+    } else {
+        operator(node, name, Kind::IntegerExchange(entries, delta as u32), None)
+    }
+}
+
+pub fn bit_flip(reader: &mut Reader, node: &Node) -> Read<Object> {
+    let (entries, name) = moved(node, "bitFlip")?;
+    let state = reader.state();
+    let is_bit = |&entry: &Entry| match entry {
+        Entry::Value(slot) => state[slot] == 0.0 || state[slot] == 1.0,
+        Entry::Branch(..) => state.bounds(entry) == (0.0, 1.0),
+        _ => false,
+    };
+    if !entries.iter().all(is_bit) {
+        return Err(node.missing("a parameter whose values are 0 or 1"));
+    }
+    operator(node, name, Kind::BitFlip(Indicators { entries, by_sum: node.or("usesPriorOnSum", true)? }), None)
 }
 
 /// Whether every entry has a finite lower bound, and whether every one has a finite upper bound, within `range`.
@@ -214,7 +245,7 @@ pub fn wilson_balding(_: &mut Reader, node: &Node) -> Read<Object> {
 
 pub fn schedule(_: &mut Reader, node: &Node) -> Read<Object> {
     node.only("sequential", false)?;
-    let operators: Vec<Operator> = node.several()?;
+    let operators: Vec<Operator> = node.several::<Block>()?.into_iter().flat_map(|block| block.0).collect();
     if operators.iter().all(|operator| operator.weight == 0.0) {
         return Err(node.missing("an operator with a weight above zero"));
     }

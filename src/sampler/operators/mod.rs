@@ -1,10 +1,12 @@
 //! BEAST's operators, as a file writes them.
 
+mod indicators;
 mod mixture;
 mod parameter;
 mod skygrid;
 pub(super) mod tree;
 
+pub use indicators::Indicators;
 pub(super) use mixture::Mixture;
 pub(super) use parameter::reflect;
 pub use parameter::{Boundary, ScaleMode};
@@ -28,6 +30,10 @@ pub enum Kind {
     Uniform(Parameter, (f64, f64)),
     /// As `Uniform`, among whole numbers, for this many entries.
     UniformInteger(Parameter, (f64, f64), usize),
+    /// Moves a whole number, from one to this many, between two of at least two entries.
+    IntegerExchange(Parameter, u32),
+    /// Turns one of some indicators on or off.
+    BitFlip(Indicators),
     /// Swaps two of at least two entries, this many times.
     Swap(Parameter, usize),
     /// Draws a skygrid's sizes, with a step of the size in the logarithm of their precision.
@@ -92,6 +98,8 @@ impl Operator {
             Kind::RandomWalk(ref entries, boundary) => parameter::walk(state, entries, boundary, size, rng),
             Kind::Uniform(ref entries, range) => parameter::uniform(state, entries, range, rng),
             Kind::UniformInteger(ref entries, range, count) => parameter::integers(state, entries, range, count, rng),
+            Kind::IntegerExchange(ref entries, most) => parameter::exchange_integers(state, entries, most, rng),
+            Kind::BitFlip(ref indicators) => indicators.flip_any(state, rng),
             Kind::Swap(ref entries, count) => parameter::swap(state, entries, count, rng),
             Kind::SubtreeSlide(id, normal) => tree::slide(state, id, size, normal, rng, scratch),
             Kind::Skygrid(ref grid) => skygrid::update(state, grid, size, rng),

@@ -78,6 +78,13 @@ pub(super) fn exchange(state: &mut State, entries: &[Entry], weights: &[f64], si
     Some(0.0)
 }
 
+pub(super) fn exchange_integers(state: &mut State, entries: &[Entry], most: u32, rng: &mut Rng) -> Proposal {
+    let ((giver, taker), amount) = (two_of(entries.len(), rng), f64::from(rng.random_range(1..=most)));
+    state.set(entries[giver], state.get(entries[giver]) - amount);
+    state.set(entries[taker], state.get(entries[taker]) + amount);
+    Some(0.0)
+}
+
 pub(super) fn walk(state: &mut State, entries: &[Entry], boundary: Boundary, size: f64, rng: &mut Rng) -> Proposal {
     let &entry = entries.choose(rng)?;
     let (old, (lower, upper)) = (state.get(entry), state.bounds(entry));

@@ -1,13 +1,15 @@
 //! Brings numbers into the support of their priors.
 
+use std::collections::HashSet;
+
 use rand::RngExt;
 
 use super::demands::Demands;
 use super::{StartError, impossible};
 use crate::data::rollback::Verdict;
-use crate::model::{Entry, Model, Term};
-use crate::sampler::operators::Kind;
+use crate::model::{Entry, Model, Slot, Term};
 use crate::sampler::operators::tree::Scratch;
+use crate::sampler::operators::{Indicators, Kind};
 use crate::sampler::{Operator, Rng, Space};
 
 /// Moves each sampled number that its priors or bounds exclude to a place that they allow.
@@ -17,11 +19,19 @@ pub(super) fn repair(
     demands: &Demands,
     operators: &[Operator],
 ) -> Result<(), StartError> {
-    // Moving one of these alone would change a sum that the chain then keeps, so they are left to the search.
-    let exchanged = |slot| {
-        operators.iter().any(|operator| matches!(&operator.kind, Kind::DeltaExchange(entries, _) if entries.contains(&Entry::Value(slot))))
-    };
-    for slot in model.state().slots().filter(|&slot| space.moves_slot(slot) && !exchanged(slot)) {
+    // Moving one of these would change a sum that the chain then keeps, or make a fraction of a whole number.
+    let mut left_to_search = HashSet::<&Entry>::new();
+    for operator in operators {
+        match &operator.kind {
+            Kind::DeltaExchange(entries, _)
+            | Kind::IntegerExchange(entries, _)
+            | Kind::UniformInteger(entries, ..)
+            | Kind::BitFlip(Indicators { entries, .. }) => left_to_search.extend(entries),
+            _ => {}
+        }
+    }
+    let is_repairable = |&slot: &Slot| space.moves_slot(slot) && !left_to_search.contains(&Entry::Value(slot));
+    for slot in model.state().slots().filter(is_repairable) {
         let ranges = demands.values.iter().filter(|range| range.of == slot);
         let (value, bounds) = (model.state()[slot], model.state().bounds(Entry::Value(slot)));
         let (lower, upper) =

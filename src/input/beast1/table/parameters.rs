@@ -2,7 +2,8 @@
 
 use super::{Entry, NUMBER_PARTS, on};
 use crate::input::beast1::{
-    clocks, distributions as families, operators, parameters, priors, starting_trees, statistics, taxa, tree_model,
+    blocks, clocks, distributions as families, operators, parameters, priors, starting_trees, statistics, taxa,
+    tree_model,
 };
 use crate::sampler::operators::Kind;
 
@@ -35,6 +36,7 @@ pub const ENTRIES: &[Entry] = &[
     on("normalPrior", "mean stdev", |r, n| priors::of_family(r, n, families::normal)),
     on("logNormalPrior", "mean stdev mu sigma offset meanInRealSpace", |r, n| priors::of_family(r, n, families::lognormal)),
     on("exponentialPrior", "mean offset", |r, n| priors::of_family(r, n, families::exponential)),
+    on("poissonPrior", "mean offset", |r, n| priors::of_family(r, n, families::poisson)),
     on("gammaPrior", "shape scale offset", |r, n| priors::of_family(r, n, families::gamma)),
     on("invgammaPrior inverseGammaPrior", "shape scale offset", |r, n| priors::of_family(r, n, families::inverse_gamma)),
     on("laplacePrior", "mean scale", |r, n| priors::of_family(r, n, families::laplace)),
@@ -61,6 +63,22 @@ pub const ENTRIES: &[Entry] = &[
     on("uniformIntegerOperator", "weight lower upper count | autoOptimize", operators::uniform_integer),
     on("randomWalkIntegerOperator", "weight | windowSize autoOptimize", operators::integer_walk),
     on("swapOperator", "weight size | autoOptimize", operators::swap),
+    on("bitFlipOperator", "weight usesPriorOnSum | autoOptimize", operators::bit_flip),
+    on("adaptableVarianceMultivariateNormalOperator",
+        "weight | scaleFactor initial burnin beta coefficient every updateEvery autoOptimize formXtXInverse skipRankCheck",
+        blocks::multivariate_normal),
+    on("hamiltonianMonteCarloOperator",
+        "weight | nSteps stepSize mode autoOptimize drawVariance randomStepCountFraction targetAcceptanceProbability \
+         gradientCheckCount gradientCheckTolerance preconditioning preconditioningUpdateFrequency preconditioningDelay \
+         preconditioningMaxUpdate preconditioningMemory checkStepSizeMaxIterations checkStepSizeReductionFactor \
+         instabilityHandler",
+        blocks::hamiltonian),
+    on("transform", "type sum start end every", blocks::transform),
+    on("signTransform", "start end", blocks::sign_transform),
+    on("gmrfSkyrideGradient", "wrtParameter", blocks::skygrid_gradient),
+    on("gradient", "", blocks::gradient),
+    on("jointGradient", "| threads", |_, n| blocks::gradients(n, false)),
+    on("compoundGradient", "| threads", |_, n| blocks::gradients(n, true)),
     on("subtreeSlide", "weight size gaussian autoOptimize targetAcceptance swapInRandomRate swapInRandomTrait",
         operators::subtree_slide),
     on("subtreeLeap", "weight size distanceKernel slideOnly autoOptimize targetAcceptance", operators::subtree_leap),
@@ -74,7 +92,7 @@ pub const ENTRIES: &[Entry] = &[
 #[rustfmt::skip]
 pub const PARTS: &[(&str, &str)] = &[
     ("exclude rate distribution rateCategories constrainedTaxa rootHeight mrca data ctmcScale up down taxonList \
-      referenceTree", ""),
+      referenceTree mask", ""),
     (NUMBER_PARTS, ""),
     ("attr", "name value"),
     ("tmrca", "monophyletic"),
