@@ -12,7 +12,7 @@ use super::{
     time::{Time, root_heights},
 };
 use crate::{
-    model::{Coalescent, Entry, Growth, Slot},
+    model::{Coalescent, Entry, Slot},
     summary::convergence::{Chains, shortest_interval},
 };
 
@@ -55,6 +55,7 @@ enum Curve {
         growth: Value,
         is_doubling_time: bool,
         half_time: Option<Value>,
+        ancestral: Option<Value>,
     },
 }
 
@@ -65,6 +66,7 @@ impl Curve {
     fn name(&self) -> &'static str {
         match self {
             Self::Constant { .. } => "constant size",
+            Self::Growing { ancestral: Some(_), .. } => "expansion growth",
             Self::Growing { half_time: None, .. } => "exponential growth",
             Self::Growing { .. } => "logistic growth",
         }
@@ -77,13 +79,16 @@ impl Curve {
                 let size = size.samples(log)?;
                 Some(Box::new(move |sample, _| size[sample]))
             }
-            Self::Growing { size, growth, is_doubling_time, half_time } => {
+            Self::Growing { size, growth, is_doubling_time, half_time, ancestral } => {
                 let (size, mut rate) = (size.samples(log)?, growth.samples(log)?);
                 if *is_doubling_time {
                     rate.iter_mut().for_each(|time| *time = std::f64::consts::LN_2 / *time);
                 }
                 let Some(half_time) = half_time else {
-                    return Some(Box::new(move |sample, height| size[sample] * (-rate[sample] * height).exp()));
+                    let old = ancestral.as_ref().unwrap_or(&Value::Fixed(0.0)).samples(log)?;
+                    return Some(Box::new(move |sample, height| {
+                        size[sample] * (old[sample] + (1.0 - old[sample]) * (-rate[sample] * height).exp())
+                    }));
                 };
                 let half_time = half_time.samples(log)?;
                 Some(Box::new(move |sample, height| size[sample] / shrinkage(rate[sample], half_time[sample], height)))
@@ -113,8 +118,9 @@ impl Population {
         let (size, half_time) = (value(demography.size), demography.half_time.map(value));
         let curve = match demography.growth {
             None => Curve::Constant { size },
-            Some(kind @ (Growth::Rate(slot) | Growth::DoublingTime(slot))) => {
-                Curve::Growing { size, growth: value(slot), is_doubling_time: kind != Growth::Rate(slot), half_time }
+            Some(growth) => {
+                let ((pace, is_doubling_time), ancestral) = (growth.pace(), growth.ancestral().map(value));
+                Curve::Growing { size, growth: value(pace), is_doubling_time, half_time, ancestral }
             }
         };
         Self { name: name.to_owned(), curve, root: find(Entry::Root(*tree)) }
@@ -130,11 +136,12 @@ impl Population {
             let size = Value::Logged(label.clone());
             let curve = match model {
                 "constant" => Curve::Constant { size },
-                "exponential" | "logistic" => Curve::Growing {
+                "exponential" | "logistic" | "expansion" => Curve::Growing {
                     size,
                     growth: logged(column("growthRate").or(column("doublingTime"))),
                     is_doubling_time: column("growthRate").is_none(),
                     half_time: (model == "logistic").then(|| logged(column("t50"))),
+                    ancestral: (model == "expansion").then(|| logged(column("ancestralProportion"))),
                 },
                 _ => return None,
             };
@@ -198,7 +205,7 @@ fn plot(band: &[(f64, [f64; 3])], time: Time) -> Markup {
 /// Names the models of population size that a log has and that cannot be drawn.
 pub fn unsupported(log: &Chains) -> Markup {
     let is_logged = |model: &&str| log.labels.iter().any(|label| label.contains(&format!("{model}.")));
-    html! { @for model in ["skyline", "skyride", "skygrid", "expansion"].into_iter().filter(is_logged) {
+    html! { @for model in ["skyline", "skyride", "skygrid"].into_iter().filter(is_logged) {
         p.note { "The log has a model of population size that the report cannot draw: " (model) "." }
     } }
 }
@@ -207,20 +214,22 @@ pub fn unsupported(log: &Chains) -> Markup {
 mod tests {
     use super::*;
     use crate::{
-        model::{Demography, State},
+        model::{Demography, Growth, State},
         summary::convergence::Chain,
     };
 
     #[test]
     fn sizes_are_those_that_the_coalescent_integrates() {
         let mut state = State::default();
-        let values = [40.0, 0.7, 3.0];
+        let values = [40.0, 0.7, 0.3];
         let [size, growth, t50] = values.map(|value| state.add_value(value));
+        let expansion = Growth::Expansion { pace: growth, is_doubling_time: false, ancestral: t50 };
         for (labels, growth, half_time) in [
             ("constant.popSize x y", None, None),
             ("a.exponential.popSize a.exponential.growthRate y", Some(Growth::Rate(growth)), None),
             ("exponential.popSize exponential.doublingTime y", Some(Growth::DoublingTime(growth)), None),
             ("logistic.popSize logistic.growthRate logistic.t50", Some(Growth::Rate(growth)), Some(t50)),
+            ("expansion.popSize expansion.growthRate expansion.ancestralProportion", Some(expansion), None),
         ] {
             let chain = Chain { states: vec![0], columns: values.map(|value| vec![value]).into(), discarded: 0 };
             let log = Chains { labels: labels.split(' ').map(str::to_owned).collect(), chains: vec![chain] };

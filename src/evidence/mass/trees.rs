@@ -6,7 +6,7 @@ use super::Variable;
 use super::product::Product;
 use crate::data::tree::{Tip, Tree};
 use crate::model::{
-    BirthDeath, Coalescent, Demography, Density, ExponentialProduct, Growth, Inputs, Slot, Source, State, Term, TreeId,
+    BirthDeath, Coalescent, Demography, Density, ExponentialProduct, Inputs, Slot, Source, State, Term, TreeId,
 };
 use crate::sampler::Rng;
 use crate::simulate::coalescent::{Clades, pairs};
@@ -34,7 +34,8 @@ impl TreeLaw {
             return is_contemporary(&state[id]).then(|| Self::BirthDeath(prior.clone()));
         }
         let sizes = || density.downcast_ref::<ExponentialProduct>().map(|prior| Self::Sizes(prior.sizes().to_vec()));
-        density.downcast_ref::<Coalescent>().map(|prior| Self::Coalescent(prior.demography)).or_else(sizes)
+        let whole = density.downcast_ref::<Coalescent>().filter(|prior| prior.scope.is_whole());
+        whole.map(|prior| Self::Coalescent(prior.demography)).or_else(sizes)
     }
 
     /// The logarithm of its factor over the normalised process.
@@ -45,9 +46,8 @@ impl TreeLaw {
     /// Its log integral, if that is known and the same for all values of its parameters.
     pub fn known_log_mass(&self, product: &Product, id: TreeId, free_topology: bool) -> Option<f64> {
         let (state, tree) = (product.model.state(), &product.model.state()[id]);
-        if let Self::Coalescent(Demography { growth: Some(Growth::Rate(slot) | Growth::DoublingTime(slot)), .. }) =
-            *self
-        {
+        if let Self::Coalescent(Demography { growth: Some(growth), .. }) = *self {
+            let slot = growth.pace().0;
             // In a population that was larger in the past, lineages may never meet.
             let is_free = product.blocks.contains_key(&Variable::Number(slot));
             (if is_free { product.bounds(slot).0 } else { state[slot] } >= 0.0).then_some(())?;
@@ -93,7 +93,10 @@ impl Twin {
     /// A tree, unless its lineages never meet.
     pub fn draw(&self, state: &State, rng: &mut Rng) -> Option<Tree> {
         let next_join = |now, lineages, draw: f64| match &self.law {
-            TreeLaw::Coalescent(demography) => demography.after(state, now, draw / pairs(lineages) as f64),
+            TreeLaw::Coalescent(demography) => {
+                let intensity = draw / pairs(lineages) as f64 * state[demography.size];
+                now + demography.curve(state, self.arrivals[0]).wait(now, intensity)
+            }
             TreeLaw::Sizes(sizes) => now + draw * sizes[self.joins(now, lineages)] / pairs(lineages) as f64,
             TreeLaw::BirthDeath(prior) => prior.after(state, now, draw / lineages as f64),
         };
@@ -104,7 +107,8 @@ impl Twin {
     pub fn log_gain(&self, state: &State) -> f64 {
         let hazard = |from: f64, to: f64, lineages| match &self.law {
             TreeLaw::Coalescent(demography) if from < to => {
-                pairs(lineages) as f64 * (demography.intensity(state, to) - demography.intensity(state, from))
+                let curve = demography.curve(state, self.arrivals[0]);
+                pairs(lineages) as f64 * ((curve.intensity(to) - curve.intensity(from)) / state[demography.size])
             }
             TreeLaw::Sizes(sizes) => pairs(lineages) as f64 * (to - from) / sizes[self.joins(from, lineages)],
             _ => 0.0,

@@ -2,7 +2,7 @@
 //!
 //! Baele, Lemey and Suchard (2016), Systematic Biology 65:250.
 
-use super::coalescent::Intervals;
+use super::events::Intervals;
 use crate::model::{Density, Inputs, Source, TreeId};
 
 /// The density of a tree whose weighted times between coalescences are independent and exponential.

@@ -1,14 +1,20 @@
-//! A new precision and all of a skygrid's sizes at once: Knorr-Held and Rue (2002), Scand. J. Stat. 29:597.
+//! A new precision and all sizes of a skygrid or a skyride at once.
+//!
+//! Knorr-Held and Rue (2002), Scand. J. Stat. 29:597.
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use crate::model::{Epoch, Grid, State};
+use crate::model::{Epoch, Grid, Slot, State};
 use crate::sampler::Rng;
 use crate::sampler::metropolis::Proposal;
 
 /// The share of proposals that shift a run of sizes instead. Far from its mode, a normal proposal has no way back.
 const SHIFT_SHARE: f64 = 0.2;
+
+/// The parts of the sizes' scores that a proposal draws anew. The smaller ones succeed where many sizes are far from
+/// normal: Cotter, Roberts, Stuart and White (2013), Statistical Science 28:424.
+const FRESH_PARTS: [f64; 3] = [1.0, 0.5, 0.15];
 
 const MOST_ITERATIONS: usize = 40;
 
@@ -21,7 +27,7 @@ struct Approximation {
 
 impl Approximation {
     /// By Newton's method, from the best constant size.
-    fn new(epochs: &[Epoch], precision: f64) -> Self {
+    fn new(epochs: &[Epoch], weights: &[f64], precision: f64) -> Self {
         let total = |part: fn(&Epoch) -> f64| epochs.iter().map(part).sum::<f64>();
         let level = (total(|epoch| epoch.exposure) / total(|epoch| epoch.merges)).ln();
         let mut fit = Self { mode: vec![level; epochs.len()], factor: Vec::new() };
@@ -29,13 +35,15 @@ impl Approximation {
             let (mut step, mut above, mut solved) = (Vec::new(), f64::INFINITY, 0.0);
             fit.factor.clear();
             for (index, epoch) in epochs.iter().enumerate() {
-                let expected = epoch.exposure * (-fit.mode[index]).exp();
+                let expected = if epoch.exposure > 0.0 { epoch.exposure * (-fit.mode[index]).exp() } else { 0.0 };
                 let (mut slope, mut curvature) = (expected - epoch.merges, expected);
-                for neighbour in [index.wrapping_sub(1), index + 1].into_iter().filter_map(|at| fit.mode.get(at)) {
-                    slope += precision * (neighbour - fit.mode[index]);
-                    curvature += precision;
+                let ties =
+                    [index.wrapping_sub(1), index].map(|step| weights.get(step).map_or(0.0, |it| it * precision));
+                for (tie, neighbour) in ties.into_iter().zip([index.wrapping_sub(1), index + 1]) {
+                    slope += fit.mode.get(neighbour).map_or(0.0, |mode| tie * (mode - fit.mode[index]));
+                    curvature += tie;
                 }
-                let left = -precision / above;
+                let left = -ties[0] / above;
                 above = (curvature - left * left).sqrt();
                 solved = (slope - left * solved) / above;
                 fit.factor.push([left, above]);
@@ -59,38 +67,52 @@ impl Approximation {
         }
     }
 
-    fn draw(&self, rng: &mut Rng) -> Vec<f64> {
-        let mut values: Vec<f64> = self.mode.iter().map(|_| rng.sample(StandardNormal)).collect();
-        self.solve_upper(&mut values);
-        values.iter().zip(&self.mode).map(|(offset, mode)| mode + offset).collect()
+    /// The independent standard normal scores behind some sizes.
+    fn scores(&self, values: impl Iterator<Item = f64>) -> Vec<f64> {
+        let mut scores: Vec<f64> = values.zip(&self.mode).map(|(value, mode)| value - mode).collect();
+        let mut carried = 0.0;
+        for (score, [left, diagonal]) in scores.iter_mut().zip(&self.factor).rev() {
+            (*score, carried) = (diagonal * *score + carried, left * *score);
+        }
+        scores
     }
 
-    /// Up to a constant.
-    fn log_density(&self, values: &[f64]) -> f64 {
-        let (mut sum, mut carried) = (0.0, 0.0);
-        for ((value, mode), [left, diagonal]) in values.iter().zip(&self.mode).zip(&self.factor).rev() {
-            sum += diagonal.ln() - 0.5 * (diagonal * (value - mode) + carried).powi(2);
-            carried = left * (value - mode);
-        }
-        sum
+    /// The log density of the sizes with these scores, up to a constant.
+    fn log_density(&self, scores: &[f64]) -> f64 {
+        scores.iter().zip(&self.factor).map(|(score, [_, diagonal])| diagonal.ln() - 0.5 * score * score).sum()
     }
+}
+
+/// Shifts all sizes, or a run of them, by a step of any order of magnitude.
+fn shift(state: &mut State, sizes: &[Slot], step: f64, rng: &mut Rng) {
+    let step = step * 10f64.powf(rng.random_range(-1.0..1.5));
+    let ends = if rng.random() { [0, sizes.len() - 1] } else { [(); 2].map(|()| rng.random_range(0..sizes.len())) };
+    sizes[ends[0].min(ends[1])..=ends[0].max(ends[1])]
+        .iter()
+        .for_each(|&slot| state.set_value(slot, state[slot] + step));
 }
 
 /// `size` is the deviation of the step in the precision's logarithm.
 pub(super) fn update(state: &mut State, grid: &Grid, size: f64, rng: &mut Rng) -> Proposal {
     let step: f64 = rng.sample(StandardNormal);
     if rng.random_bool(SHIFT_SHARE) {
-        let count = grid.log_sizes.len();
-        let ends = if rng.random() { [0, count - 1] } else { [(); 2].map(|()| rng.random_range(0..count)) };
-        let run = &grid.log_sizes[ends[0].min(ends[1])..=ends[0].max(ends[1])];
-        run.iter().for_each(|&slot| state.set_value(slot, state[slot] + step));
+        shift(state, &grid.log_sizes, step, rng);
         return Some(0.0);
     }
-    let (epochs, old) = (grid.epochs(state), state[grid.precision]);
+    let ((epochs, weights), old) = (grid.epochs(state), state[grid.precision]);
     let new = old * (size * step).exp();
-    let [back, forth] = [old, new].map(|precision| Approximation::new(&epochs, precision));
-    let (before, after): (Vec<_>, _) = (grid.log_sizes.iter().map(|&slot| state[slot]).collect(), forth.draw(rng));
+    let [back, forth] = [old, new].map(|precision| Approximation::new(&epochs, &weights, precision));
+    let mut scores = back.scores(grid.log_sizes.iter().map(|&slot| state[slot]));
+    let before = back.log_density(&scores);
+    // This step keeps the standard normal distribution, so the ratio is that of an independent draw.
+    let fresh = FRESH_PARTS[rng.random_range(0..FRESH_PARTS.len())];
+    let kept = (1.0 - fresh * fresh).sqrt();
+    scores.iter_mut().for_each(|score| *score = kept * *score + fresh * rng.sample::<f64, _>(StandardNormal));
+    let hastings = size * step + before - forth.log_density(&scores);
+    forth.solve_upper(&mut scores);
     state.set_value(grid.precision, new);
-    grid.log_sizes.iter().zip(&after).for_each(|(&slot, &value)| state.set_value(slot, value));
-    Some(size * step + back.log_density(&before) - forth.log_density(&after))
+    for ((&slot, mode), offset) in grid.log_sizes.iter().zip(&forth.mode).zip(scores) {
+        state.set_value(slot, mode + offset);
+    }
+    hastings.is_finite().then_some(hastings)
 }

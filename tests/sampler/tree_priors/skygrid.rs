@@ -11,8 +11,13 @@ fn skygrid(tree: Tree, log_sizes: &[f64], precision: f64) -> (Model, Grid) {
     let mut model = Model::default();
     let trees = vec![model.state_mut().add_tree(tree)];
     let log_sizes = log_sizes.iter().map(|&size| model.value(size)).collect();
-    let grid =
-        Grid { trees, log_sizes, precision: model.bounded(precision, 0.0, f64::INFINITY), cut_off: model.value(2.0) };
+    let grid = Grid {
+        trees,
+        log_sizes,
+        precision: model.bounded(precision, 0.0, f64::INFINITY),
+        spacing: Spacing::Even(model.value(2.0)),
+        ploidy: vec![],
+    };
     model.factor("skygrid", Term::density(Skygrid::new(grid.clone())));
     model.reset();
     (model, grid)
