@@ -41,7 +41,7 @@ pub fn nucleotide(letter: u8) -> Option<StateSet> {
 pub struct Alignment {
     /// The taxa's names.
     pub taxa: Vec<String>,
-    /// The sequences, in the order of the taxa.
+    /// The sequences, in the order of the taxa. They can also hold the codes of another alphabet.
     pub rows: Vec<Vec<StateSet>>,
 }
 

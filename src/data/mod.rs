@@ -1,6 +1,7 @@
 //! Alphabets, alignments, patterns, dates and time trees, and the file formats that hold them.
 
 pub mod alignment;
+pub mod alphabet;
 pub mod dates;
 pub mod lines;
 pub mod memory;

@@ -1,44 +1,55 @@
 //! The distinct columns of an alignment, each with the number of sites that show it.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::alignment::{Alignment, MISSING, STATES, StateSet};
-
-const SETS: usize = MISSING as usize + 1;
+use super::alignment::{Alignment, STATES};
+use super::alphabet::{Alphabet, Code};
 
 /// Distinct columns, in order of first appearance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Patterns {
+    alphabet: Arc<Alphabet>,
     taxa: Vec<String>,
-    rows: Vec<Vec<StateSet>>,
+    rows: Vec<Vec<Code>>,
     weights: Vec<u64>,
+    /// The pattern of each site that stands in an alignment. Those that are only counted have no place here.
+    sites: Vec<u32>,
 }
 
 impl Patterns {
-    /// The patterns of some columns of an alignment, counted from zero.
+    /// The patterns of some columns of nucleotides, counted from zero.
     pub fn new(alignment: &Alignment, sites: impl IntoIterator<Item = usize>) -> Self {
+        Self::in_alphabet(Alphabet::nucleotides(), alignment, sites)
+    }
+
+    /// The same, for rows that hold the codes of any alphabet.
+    pub fn in_alphabet(alphabet: Arc<Alphabet>, alignment: &Alignment, sites: impl IntoIterator<Item = usize>) -> Self {
         let columns: Vec<_> = sites.into_iter().map(|site| (site, 1)).collect();
-        Self::distinct(alignment.taxa.clone(), &alignment.rows, &columns)
+        Self::distinct(alphabet, alignment.taxa.clone(), &alignment.rows, &columns)
     }
 
     /// One constant column for each state, with these numbers of sites.
-    pub fn constant(taxa: &[String], counts: [u64; STATES]) -> Self {
-        let row: Vec<StateSet> = (0..STATES).map(|state| 1 << state).collect();
-        let columns: Vec<_> = counts.into_iter().enumerate().filter(|&(_, count)| count > 0).collect();
-        Self::distinct(taxa.to_vec(), &vec![row; taxa.len()], &columns)
+    pub fn constant(alphabet: Arc<Alphabet>, taxa: &[String], counts: &[u64]) -> Self {
+        let row: Vec<Code> = (0..counts.len()).map(|state| alphabet.code_of_state(state)).collect();
+        let columns: Vec<_> = counts.iter().copied().enumerate().filter(|&(_, count)| count > 0).collect();
+        Self { sites: Vec::new(), ..Self::distinct(alphabet, taxa.to_vec(), &vec![row; taxa.len()], &columns) }
     }
 
     /// Merges equal columns by splitting classes one row at a time, which reads memory in order.
-    fn distinct(taxa: Vec<String>, rows: &[Vec<StateSet>], columns: &[(usize, u64)]) -> Self {
-        let mut classes = vec![0u32; columns.len()];
+    ///
+    /// Each of the columns counts as one site in the result's order.
+    fn distinct(alphabet: Arc<Alphabet>, taxa: Vec<String>, rows: &[Vec<Code>], columns: &[(usize, u64)]) -> Self {
+        let (mut classes, codes) = (vec![0u32; columns.len()], alphabet.sets().len());
         let mut count = usize::from(!columns.is_empty());
         let mut split = Vec::new();
         for row in rows {
             split.clear();
-            split.resize(count * SETS, u32::MAX);
+            split.resize(count * codes, u32::MAX);
             count = 0;
             for (class, &(site, _)) in classes.iter_mut().zip(columns) {
-                let new = &mut split[*class as usize * SETS + row[site] as usize];
+                let new = &mut split[*class as usize * codes + row[site] as usize];
                 if *new == u32::MAX {
                     *new = count as u32;
                     count += 1;
@@ -52,7 +63,26 @@ impl Patterns {
             weights[class as usize] += weight;
         }
         let rows = rows.iter().map(|row| sites.iter().map(|&site| row[site]).collect()).collect();
-        Self { taxa, rows, weights }
+        Self { alphabet, taxa, rows, weights, sites: classes }
+    }
+
+    /// The same sites with other rows, but for the patterns that `keep` refuses.
+    fn rewritten(&self, taxa: Vec<String>, rows: &[Vec<Code>], keep: impl Fn(usize) -> bool) -> Self {
+        let columns: Vec<_> = self.weights.iter().copied().enumerate().filter(|&(pattern, _)| keep(pattern)).collect();
+        let distinct = Self::distinct(self.alphabet.clone(), taxa, rows, &columns);
+        let mut successors = vec![None; self.weights.len()];
+        columns.iter().zip(&distinct.sites).for_each(|(&(old, _), &new)| successors[old] = Some(new));
+        Self { sites: self.sites.iter().filter_map(|&old| successors[old as usize]).collect(), ..distinct }
+    }
+
+    /// The kind of data.
+    pub fn alphabet(&self) -> &Arc<Alphabet> {
+        &self.alphabet
+    }
+
+    /// The pattern of each site, in the alignment's order. Sites that are given only as counts are left out.
+    pub fn sites(&self) -> &[u32] {
+        &self.sites
     }
 
     /// The taxa's names.
@@ -61,7 +91,7 @@ impl Patterns {
     }
 
     /// Each taxon's letters, one for each pattern.
-    pub fn rows(&self) -> &[Vec<StateSet>] {
+    pub fn rows(&self) -> &[Vec<Code>] {
         &self.rows
     }
 
@@ -75,72 +105,93 @@ impl Patterns {
         self.weights.iter().sum()
     }
 
-    fn columns(&self) -> impl Iterator<Item = (usize, u64)> {
-        self.weights.iter().copied().enumerate()
-    }
-
     /// The rows of these taxa, in this order, or the first name that has no row.
-    fn rows_of<'a>(&self, taxa: &'a [String]) -> Result<Vec<Vec<StateSet>>, &'a str> {
+    fn rows_of<'a>(&self, taxa: &'a [String]) -> Result<Vec<Vec<Code>>, &'a str> {
         let rows: HashMap<_, _> = self.taxa.iter().zip(&self.rows).collect();
         taxa.iter().map(|name| rows.get(name).map(|&row| row.clone()).ok_or(name.as_str())).collect()
     }
 
     /// The patterns of these taxa, in this order, or the first name that has no sequence.
     pub fn for_taxa<'a>(&self, taxa: &'a [String]) -> Result<Self, &'a str> {
-        Ok(Self::distinct(taxa.to_vec(), &self.rows_of(taxa)?, &self.columns().collect::<Vec<_>>()))
+        Ok(self.rewritten(taxa.to_vec(), &self.rows_of(taxa)?, |_| true))
     }
 
-    /// The sites of both, or the name of a taxon that only one of them has.
+    /// The sites of both, which share an alphabet, or the name of a taxon that only one of them has.
     pub fn merged<'a>(&'a self, other: &'a Self) -> Result<Self, &'a str> {
         self.rows_of(&other.taxa)?;
         let rows: Vec<_> =
             self.rows.iter().zip(other.rows_of(&self.taxa)?).map(|(a, b)| [a, &b[..]].concat()).collect();
-        let columns: Vec<_> = self.weights.iter().chain(&other.weights).copied().enumerate().collect();
-        Ok(Self::distinct(self.taxa.clone(), &rows, &columns))
+        let weights = [&self.weights[..], &other.weights].concat();
+        let later = other.sites.iter().map(|pattern| pattern + self.weights.len() as u32);
+        let sites = self.sites.iter().copied().chain(later).collect();
+        let both = Self { alphabet: self.alphabet.clone(), taxa: Vec::new(), rows, weights, sites };
+        Ok(both.rewritten(self.taxa.clone(), &both.rows, |_| true))
     }
 
     /// Without the columns in which every taxon has the same gap or ambiguity code.
     pub fn stripped(&self) -> Self {
-        self.without_uniform(|set| !set.is_power_of_two())
+        self.without_uniform(|code| self.alphabet.state(code).is_none())
     }
 
     /// Without the columns that hold no data, whose likelihood is one.
     pub fn observed(&self) -> Self {
-        self.without_uniform(|set| set == MISSING)
+        self.without_uniform(|code| code == self.alphabet.missing())
     }
 
-    fn without_uniform(&self, dropped: impl Fn(StateSet) -> bool) -> Self {
-        let kept = |&(site, _): &(usize, u64)| {
-            self.rows.iter().any(|row| !dropped(row[site]) || row[site] != self.rows[0][site])
-        };
-        Self::distinct(self.taxa.clone(), &self.rows, &self.columns().filter(kept).collect::<Vec<_>>())
+    fn without_uniform(&self, dropped: impl Fn(Code) -> bool) -> Self {
+        let kept = |site: usize| self.rows.iter().any(|row| !dropped(row[site]) || row[site] != self.rows[0][site]);
+        self.rewritten(self.taxa.clone(), &self.rows, kept)
     }
 
     /// With every ambiguity code read as missing, which is BEAST's default.
     pub fn without_ambiguities(&self) -> Self {
-        let plain = |&set: &StateSet| if set.is_power_of_two() { set } else { MISSING };
+        let plain = |&code: &Code| self.alphabet.state(code).map_or(self.alphabet.missing(), |_| code);
         let rows: Vec<_> = self.rows.iter().map(|row| row.iter().map(plain).collect()).collect();
-        Self::distinct(self.taxa.clone(), &rows, &self.columns().collect::<Vec<_>>())
+        self.rewritten(self.taxa.clone(), &rows, |_| true)
+    }
+
+    /// As nucleotides, for counting differences. A column's states take the four letters in turn, the commonest first,
+    /// so only one with more than four states loses any difference.
+    pub fn folded(&self) -> Cow<'_, Self> {
+        if self.alphabet == Alphabet::nucleotides() {
+            return Cow::Borrowed(self);
+        }
+        let mut folded = Self { alphabet: Alphabet::nucleotides(), ..self.clone() };
+        for pattern in 0..self.weights.len() {
+            let mut counts: Vec<_> = (0..self.alphabet.states().len()).map(|state| (0, state)).collect();
+            self.rows.iter().filter_map(|row| self.alphabet.state(row[pattern])).for_each(|state| counts[state].0 -= 1);
+            counts.sort_unstable();
+            let mut bits = vec![0; counts.len()];
+            counts.iter().enumerate().for_each(|(rank, &(_, state))| bits[state] = 1 << (rank % STATES));
+            for row in &mut folded.rows {
+                let set = &self.alphabet.sets()[usize::from(row[pattern])];
+                row[pattern] = match set.len() == bits.len() {
+                    true => folded.alphabet.missing(),
+                    false => set.iter().fold(0, |code, &state| code | bits[state]),
+                };
+            }
+        }
+        Cow::Owned(folded)
     }
 
     /// The frequencies at which sharing each ambiguous letter among its states, in proportion, changes nothing.
-    pub fn empirical_frequencies(&self) -> [f64; STATES] {
-        let mut counts = [0.0; SETS];
+    pub fn empirical_frequencies(&self) -> Vec<f64> {
+        let (sets, states) = (self.alphabet.sets(), self.alphabet.states().len());
+        let mut counts = vec![0.0; sets.len()];
         for row in &self.rows {
-            for (&set, &weight) in row.iter().zip(&self.weights) {
-                counts[set as usize] += weight as f64;
+            for (&code, &weight) in row.iter().zip(&self.weights) {
+                counts[code as usize] += weight as f64;
             }
         }
         // Missing letters slow the iteration and do not move its fixed point.
-        counts[MISSING as usize] = 0.0;
+        counts[self.alphabet.missing() as usize] = 0.0;
         let total: f64 = counts.iter().sum();
-        let mut frequencies = [1.0 / STATES as f64; STATES];
+        let mut frequencies = vec![1.0 / states as f64; states];
         for _ in 0..if total > 0.0 { 1000 } else { 0 } {
-            let mut next = [0.0; STATES];
-            for (set, &count) in counts.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
-                let states = (0..STATES).filter(|state| set >> state & 1 == 1);
-                let allowed: f64 = states.clone().map(|state| frequencies[state]).sum();
-                states.for_each(|state| next[state] += count / total * frequencies[state] / allowed);
+            let mut next = vec![0.0; states];
+            for (set, &count) in sets.iter().zip(&counts).filter(|&(_, &count)| count > 0.0) {
+                let allowed: f64 = set.iter().map(|&state| frequencies[state]).sum();
+                set.iter().for_each(|&state| next[state] += count / total * frequencies[state] / allowed);
             }
             frequencies = next;
         }
@@ -168,6 +219,8 @@ mod tests {
         assert_eq!(both.stripped().weights(), [2, 1]);
         assert_eq!(both.observed().weights(), [2, 1, 1]);
         assert_eq!(both.without_ambiguities().weights(), [2, 1, 3]);
+        assert_eq!(both.observed().sites(), [0, 0, 1, 2]);
+        assert_eq!(both.stripped().merged(&both).unwrap().sites(), [0, 0, 1, 0, 0, 1, 2, 2, 3]);
     }
 
     #[test]

@@ -1,13 +1,15 @@
 //! The messages of a run of patterns, which one thread prunes on its own.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::classes::{Class, Classes, Joiner};
 use super::kernel::{self, Aligned, Row};
 use super::pool::Pool;
-use crate::data::alignment::{MISSING, STATES};
+use super::process::LANES;
+use crate::data::alphabet::Alphabet;
 use crate::data::patterns::Patterns;
 use crate::data::rollback::Verdict;
 use crate::data::tree::Node;
@@ -79,7 +81,10 @@ pub(super) struct Step {
 /// The work of one evaluation, which all blocks share.
 #[derive(Clone, Debug)]
 pub(super) struct Plan {
+    pub alphabet: Arc<Alphabet>,
     pub row: Row,
+    /// Whether the matrices are stored by columns, rather than by diagonals.
+    pub by_columns: bool,
     /// Parents come before their children.
     pub steps: Vec<Step>,
     /// Each step's transition probabilities.
@@ -88,22 +93,24 @@ pub(super) struct Plan {
     pub top: [Node; 2],
     /// The probability of each category and state at the root.
     pub prior: Aligned,
-    /// For each set of states, a row with ones at those states.
-    letters: Aligned,
+    /// For each code, a row with ones at its states.
+    pub letters: Aligned,
 }
 
 impl Plan {
-    pub fn new(nodes: usize, categories: usize) -> Self {
-        let width = categories * STATES;
-        let [mut matrices, mut prior, mut letters] = <[Aligned; 3]>::default();
-        matrices.reserve(nodes * STATES * width);
+    pub fn new(alphabet: Arc<Alphabet>, nodes: usize, categories: usize) -> Self {
+        let stride = alphabet.states().len().next_multiple_of(LANES);
+        let width = categories * stride;
+        let [matrices, mut prior, mut letters] = <[Aligned; 3]>::default();
         prior.reserve(width);
-        letters.reserve((MISSING as usize + 1) * width);
-        for (index, entry) in letters.iter_mut().enumerate() {
-            *entry = ((index / width) >> (index % STATES) & 1) as f64;
+        letters.reserve(alphabet.sets().len() * width);
+        for (row, set) in letters.chunks_exact_mut(width).zip(alphabet.sets()) {
+            row.chunks_exact_mut(stride).for_each(|cells| set.iter().for_each(|&state| cells[state] = 1.0));
         }
         Self {
+            alphabet,
             row: Row { width, varying: width },
+            by_columns: false,
             steps: Vec::with_capacity(nodes),
             matrices,
             top: [0; 2],
@@ -131,7 +138,7 @@ pub(super) struct Block {
 impl Block {
     pub fn new(patterns: &Patterns, range: Range<usize>) -> Self {
         let nodes = 2 * patterns.taxa().len() - 1;
-        let tips = patterns.rows().iter().map(|row| Classes::of_tip(&row[range.clone()]));
+        let tips = patterns.rows().iter().map(|row| Classes::of_tip(&row[range.clone()], patterns.alphabet()));
         let [mut weights, mut likelihoods] = <[Aligned; 2]>::default();
         weights.reserve(range.len());
         weights.iter_mut().zip(&patterns.weights()[range.clone()]).for_each(|(to, &weight)| *to = weight as f64);
@@ -153,7 +160,7 @@ impl Block {
         for step in plan.steps.iter().rev() {
             if let (true, Some([left, right])) = (step.regroup, step.children) {
                 let mut classes = self.classes.take(0);
-                self.joiner.join(&self.classes[left], &self.classes[right], &mut classes);
+                self.joiner.join(&self.classes[left], &self.classes[right], &plan.alphabet, &mut classes);
                 self.work += classes.of_pattern.len() as u64;
                 self.classes.put(step.node, 0, classes);
             }
@@ -163,7 +170,7 @@ impl Block {
 
     #[inline(always)]
     fn prune<S: Simd>(&mut self, simd: S, plan: &Plan) {
-        let width = plan.row.width;
+        let (width, states) = (plan.row.width, plan.alphabet.states().len());
         for (index, step) in plan.steps.iter().enumerate().rev() {
             let sources = &self.classes[step.node].sources;
             let size = sources.len().next_power_of_two();
@@ -179,11 +186,17 @@ impl Block {
                     message.doublings.extend(sources.iter().map(|&[a, b]| left.doublings(a) + right.doublings(b)));
                 }
             }
-            let matrix = &plan.matrices[index * STATES * width..];
-            if kernel::send(simd, plan.row, matrix, sources, below, &mut message.rows) < RESCALE_BELOW {
+            let (matrix, rows) = (&plan.matrices[index * states * width..], &mut message.rows);
+            let floor = match plan.by_columns {
+                true => {
+                    kernel::send_by_columns(simd, (plan.row, states), matrix, sources, below, rows, &mut self.cells)
+                }
+                false => kernel::send(simd, plan.row, matrix, sources, below, rows),
+            };
+            if floor < RESCALE_BELOW {
                 message.rescale(sources.len());
             }
-            self.work += (30 + sources.len() * (width + 2) / 5) as u64;
+            self.work += (30 + sources.len() * (width * states.div_ceil(LANES) + 2) / 5) as u64;
             self.messages.put(step.node, size.ilog2() as usize, message);
         }
 

@@ -2,7 +2,7 @@
 //!
 //! Kobert, Stamatakis and Flouri (2017), Systematic Biology 66:205, call them site repeats.
 
-use crate::data::alignment::{MISSING, StateSet};
+use crate::data::alphabet::{Alphabet, Code};
 
 /// A class's number at one node.
 pub(super) type Class = u16;
@@ -15,21 +15,21 @@ pub(super) struct Classes {
     /// Each class's classes at the two children. At a tip, its set of states and the set of all states.
     pub sources: Vec<[Class; 2]>,
     /// For each class, the states that all its tips allow.
-    pub allowed: Vec<StateSet>,
+    pub allowed: Vec<Code>,
 }
 
 impl Classes {
-    pub fn of_tip(letters: &[StateSet]) -> Self {
+    pub fn of_tip(letters: &[Code], alphabet: &Alphabet) -> Self {
         let mut sources = Vec::new();
-        let mut class_of = |&set: &StateSet| {
-            let source = [Class::from(set), Class::from(MISSING)];
+        let mut class_of = |&set: &Code| {
+            let source = [Class::from(set), Class::from(alphabet.missing())];
             sources.iter().position(|&known| known == source).unwrap_or_else(|| {
                 sources.push(source);
                 sources.len() - 1
             }) as Class
         };
         let of_pattern = letters.iter().map(&mut class_of).collect();
-        Self { of_pattern, allowed: sources.iter().map(|source| source[0] as StateSet).collect(), sources }
+        Self { of_pattern, allowed: sources.iter().map(|source| source[0] as Code).collect(), sources }
     }
 }
 
@@ -48,7 +48,7 @@ impl Joiner {
         Self { table: vec![VACANT; (8 * patterns).next_power_of_two()] }
     }
 
-    pub fn join(&mut self, left: &Classes, right: &Classes, joined: &mut Classes) {
+    pub fn join(&mut self, left: &Classes, right: &Classes, alphabet: &Alphabet, joined: &mut Classes) {
         let Classes { of_pattern, sources, allowed } = joined;
         of_pattern.resize(left.of_pattern.len(), 0);
         sources.clear();
@@ -83,6 +83,7 @@ impl Joiner {
             }
         }
         allowed.clear();
-        allowed.extend(sources.iter().map(|&[a, b]| left.allowed[a as usize] & right.allowed[b as usize]));
+        allowed
+            .extend(sources.iter().map(|&[a, b]| alphabet.meet(left.allowed[a as usize], right.allowed[b as usize])));
     }
 }

@@ -1,14 +1,16 @@
 //! The arithmetic of pruning, written once for every instruction set.
 //!
 //! A message holds one row for each class; a row holds each category's states in turn. A vector covers the states of
-//! one category, or of two. The vector's width depends on the model and never on the processor, so sums keep their order.
+//! one category of nucleotides, or of two, or four cells of other data. The
+//! vector's width depends on the model and never on the processor, so sums keep their order.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, f64x4, f64x8, prelude::*};
 
 use super::classes::Class;
 use super::math;
-use super::process::{Category, Spectrum};
+use super::process::{Category, LANES};
+use super::spectrum::Spectrum;
 use crate::data::alignment::STATES;
 
 /// The name of the instruction set that this processor runs the kernel with.
@@ -161,6 +163,79 @@ fn send_rows<S: Simd, V: SimdFloat<S, Element = f64>>(
         floor = floor.min(largest);
     }
     floor.reduce_min()
+}
+
+/// As [`send`], for any number of states. `matrices` holds each category's transition probabilities, column by column.
+#[inline(always)]
+pub(super) fn send_by_columns<S: Simd>(
+    simd: S,
+    (Row { width, varying }, states): (Row, usize),
+    matrices: &[f64],
+    sources: &[[Class; 2]],
+    [left, right]: [&[f64]; 2],
+    message: &mut [f64],
+    below: &mut Vec<f64>,
+) -> f64 {
+    let (stride, mut floor) = (states.next_multiple_of(LANES), f64::INFINITY);
+    below.resize(width, 0.0);
+    for (source, row) in sources.iter().zip(message.chunks_exact_mut(width)) {
+        let children = row_of(left, source[0], width).iter().zip(row_of(right, source[1], width));
+        below.iter_mut().zip(children).for_each(|(product, (left, right))| *product = left * right);
+        let matrices = matrices.chunks_exact(states * stride);
+        for ((cells, below), matrix) in row.chunks_exact_mut(stride).zip(below.chunks_exact(stride)).zip(matrices) {
+            combine(simd, &below[..states], matrix, cells);
+        }
+        let mut largest = f64x4::splat(simd, 0.0);
+        for &cells in row[..varying].as_chunks::<LANES>().0 {
+            largest = largest.max(f64x4::load_array(simd, cells));
+        }
+        floor = floor.min(largest.reduce_max());
+    }
+    floor
+}
+
+/// Writes a weighted sum of lists, which stand one after another and fill whole vectors.
+#[inline(always)]
+pub(super) fn combine<S: Simd>(simd: S, weights: &[f64], lists: &[f64], sum: &mut [f64]) {
+    let mut at = 0;
+    while at < sum.len() {
+        // Several independent sums hide the latency of each.
+        at += match (sum.len() - at) / LANES {
+            1 => combine_tile::<S, 1>(simd, weights, lists, sum, at),
+            2 => combine_tile::<S, 2>(simd, weights, lists, sum, at),
+            3 => combine_tile::<S, 3>(simd, weights, lists, sum, at),
+            4 => combine_tile::<S, 4>(simd, weights, lists, sum, at),
+            5 => combine_tile::<S, 5>(simd, weights, lists, sum, at),
+            6 | 7 => combine_tile::<S, 6>(simd, weights, lists, sum, at),
+            _ => combine_tile::<S, 8>(simd, weights, lists, sum, at),
+        };
+    }
+}
+
+#[inline(always)]
+fn combine_tile<S: Simd, const VECTORS: usize>(
+    simd: S,
+    weights: &[f64],
+    lists: &[f64],
+    sum: &mut [f64],
+    at: usize,
+) -> usize {
+    let mut tile = [f64x4::splat(simd, 0.0); VECTORS];
+    let mut start = at;
+    for &weight in weights {
+        // Tips and sparse chains have mostly zeros.
+        if weight != 0.0 {
+            let list = &lists[start..start + VECTORS * LANES];
+            for (index, vector) in tile.iter_mut().enumerate() {
+                *vector = load::<S, f64x4<S>>(simd, list, index * LANES).mul_add(weight, *vector);
+            }
+        }
+        start += sum.len();
+    }
+    for (vector, cells) in tile.iter().zip(sum[at..at + VECTORS * LANES].chunks_exact_mut(LANES)) {
+        vector.store_slice(cells);
+    }
+    VECTORS * LANES
 }
 
 /// Writes each pattern's likelihood, from the root's children and the probability of each category and state there.

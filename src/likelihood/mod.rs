@@ -9,13 +9,15 @@ mod parsimony;
 mod pool;
 mod process;
 mod pruner;
+mod series;
+mod spectrum;
 
-pub use history::History;
+pub use history::{Ancestry, History, Substitution, Totals};
 pub use kernel::instruction_set;
 pub use parsimony::{Changes, Sets};
-pub(crate) use process::Spectrum;
-pub use process::{Category, Generator, Process};
+pub use process::{Category, Generator, Process, pairs};
 pub use pruner::Pruner;
+pub(crate) use spectrum::Spectrum;
 
 #[cfg(test)]
 mod tests;

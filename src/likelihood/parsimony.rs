@@ -68,7 +68,8 @@ impl Sets {
     /// For partitions whose rows are in the order of the tips.
     pub fn new(partitions: &[&Patterns], tips: usize, rows: usize) -> Self {
         let (mut private, mut columns) = (vec![0u32; tips], Vec::new());
-        for patterns in partitions {
+        let partitions: Vec<_> = partitions.iter().map(|patterns| patterns.folded()).collect();
+        for patterns in &partitions {
             // How many tips rule out each state, and the last of them.
             let mut against = vec![[(0, 0); STATES]; patterns.weights().len()];
             for (tip, row) in patterns.rows().iter().enumerate() {

@@ -28,7 +28,7 @@ pub use site::SiteModel;
 pub(crate) use site::gamma_categories;
 pub use state::{BranchValues, Entry, Parameter, Place, Slot, State, TreeId};
 pub use statistic::{RateSummary, Statistic};
-pub use substitution::{Exchanges, Substitution, SubstitutionModel};
+pub use substitution::*;
 pub use term::Term;
 pub use tree_likelihood::TreeLikelihood;
 pub use tree_priors::*;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Destination, Trace, TreeLog,
+    Destination, Trace, Trait, TreeLog,
     tasks::{Burnin, Summary, Task, Work, is_same_file},
 };
 use crate::{
@@ -49,6 +49,8 @@ pub struct Analysis {
     pub lacks_chain: bool,
     /// What state files call the parts of the state.
     pub names: Names,
+    /// The discrete traits.
+    pub traits: Vec<Trait>,
     /// The date at height zero, if dates run forwards.
     pub last_date: Option<f64>,
     /// The data and the models, in a line each.

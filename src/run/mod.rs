@@ -1,6 +1,7 @@
 //! An analysis as plain data, and carrying it out.
 
 mod analysis;
+mod ancestry;
 mod execute;
 mod logs;
 mod nested;
@@ -12,6 +13,7 @@ pub mod state;
 mod store;
 pub mod tasks;
 mod trace;
+mod traits;
 mod trees;
 
 use std::{
@@ -20,6 +22,7 @@ use std::{
 };
 
 pub use analysis::{Analysis, Checkpoints, Names, StateFile};
+pub use ancestry::{Annotation, Drawn, Register};
 pub use execute::{Console, Run};
 pub use nested::NestedOutput;
 pub use number::NumberFormat;
@@ -27,7 +30,8 @@ pub use output::{Destination, check_destinations};
 pub use progress::Progress;
 pub use store::{Claim, Store};
 pub use trace::{Columns, Quantity, Trace};
-pub use trees::TreeLog;
+pub use traits::Trait;
+pub use trees::{TreeAnnotation, TreeLog};
 
 use crate::data::lines::FileError;
 

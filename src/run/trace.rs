@@ -2,7 +2,11 @@
 
 use std::num::NonZeroU64;
 
-use super::{Destination, NumberFormat, number::append};
+use super::{
+    Destination, Drawn, NumberFormat,
+    ancestry::{Cell, Draws},
+    number::append,
+};
 use crate::{
     evidence::path::Path,
     model::{Model, Statistic, TermId},
@@ -17,14 +21,18 @@ pub enum Quantity {
     Density(Vec<TermId>),
     /// The five numbers of a path.
     Path(Path),
+    /// A part of a history that is drawn for this likelihood.
+    Drawn(TermId, Drawn),
 }
 
 impl Quantity {
-    pub(super) fn for_each(&self, model: &Model, mut visit: impl FnMut(f64)) {
+    pub(super) fn for_each(&self, draws: &mut Draws, mut visit: impl FnMut(Cell)) {
+        let (model, mut number) = (draws.model, |value| visit(Cell::Number(value)));
         match self {
-            Self::Statistic(statistic) => statistic.for_each(model.inputs(), &mut visit),
-            Self::Density(terms) => visit(model.log_density(terms)),
-            Self::Path(path) => path.logged(model).into_iter().for_each(visit),
+            Self::Statistic(statistic) => statistic.for_each(model.inputs(), &mut number),
+            Self::Density(terms) => number(model.log_density(terms)),
+            Self::Path(path) => path.logged(model).into_iter().for_each(number),
+            Self::Drawn(term, drawn) => draws.of(*term).for_each(drawn, visit),
         }
     }
 }
@@ -46,6 +54,13 @@ impl Columns {
     /// Columns of exact numbers, without padding.
     pub fn new(labels: Vec<String>, quantity: Quantity) -> Self {
         Self { labels, quantity, format: NumberFormat::Exact, width: 0 }
+    }
+
+    pub(super) fn push(&self, out: &mut String, cell: Cell) {
+        match cell {
+            Cell::Number(value) => self.format.push(out, value),
+            Cell::Text(text) => out.push_str(text),
+        }
     }
 }
 
@@ -83,11 +98,12 @@ impl Trace {
     /// Appends a row, without its line break.
     pub fn push_cells(&self, out: &mut String, state: u64, model: &Model) {
         append(out, format_args!("{state}"));
+        let mut draws = Draws::new(model, state);
         for columns in &self.columns {
-            columns.quantity.for_each(model, |value| {
+            columns.quantity.for_each(&mut draws, |cell| {
                 out.push('\t');
                 let end = out.len() + columns.width;
-                columns.format.push(out, value);
+                columns.push(out, cell);
                 out.extend(std::iter::repeat_n(' ', end.saturating_sub(out.len())));
             });
         }

@@ -3,7 +3,8 @@
 use std::num::NonZeroU64;
 
 use super::{
-    Columns, Destination, NumberFormat, Quantity,
+    Annotation, Columns, Destination, NumberFormat, Quantity,
+    ancestry::{Draw, Draws},
     number::{append, push_exact},
 };
 use crate::{
@@ -12,8 +13,19 @@ use crate::{
         nexus::{self, annotations::key},
         tree::{Node, Step},
     },
-    model::{ClockId, Model, TreeId},
+    model::{ClockId, Model, TermId, TreeId},
 };
+
+/// A part of a likelihood's history, on each node or branch.
+#[derive(Clone, Debug)]
+pub struct TreeAnnotation {
+    /// Its key.
+    pub tag: String,
+    /// The likelihood.
+    pub term: TermId,
+    /// The part.
+    pub annotation: Annotation,
+}
 
 /// A file with a tree for each sampled state.
 #[derive(Clone, Debug)]
@@ -36,11 +48,13 @@ pub struct TreeLog {
     pub length_format: NumberFormat,
     /// The rates to write on each branch, with their keys.
     pub rates: Vec<(String, ClockId)>,
+    /// The parts of histories to write on nodes and branches.
+    pub histories: Vec<TreeAnnotation>,
     /// The values to write before each tree.
     pub annotations: Vec<Columns>,
 }
 
-/// A tree log with its names prepared, so that writing a tree allocates nothing.
+/// A tree log with its names prepared, so that writing a tree without a history allocates nothing.
 #[derive(Clone, Debug)]
 pub(super) struct TreeWriter {
     pub log: TreeLog,
@@ -57,7 +71,8 @@ impl TreeWriter {
             log.annotations.insert(0, first);
         }
         let labels = log.annotations.iter_mut().flat_map(|columns| &mut columns.labels);
-        labels.chain(log.rates.iter_mut().map(|(tag, _)| tag)).for_each(|name| *name = key(name));
+        let tags = log.rates.iter_mut().map(|(tag, _)| tag).chain(log.histories.iter_mut().map(|it| &mut it.tag));
+        labels.chain(tags).for_each(|name| *name = key(name));
         let taxa = model.state()[log.tree].taxa();
         let mut order: Vec<Node> = (0..taxa.len()).collect();
         if log.sorted {
@@ -85,44 +100,67 @@ impl TreeWriter {
 
     pub fn push_tree(&mut self, out: &mut String, state: u64, model: &Model) {
         append(out, format_args!("tree STATE_{state}"));
-        let mut separator = " [&";
+        let (mut separator, mut draws) = (" [&", Draws::new(model, state));
         for columns in &self.log.annotations {
             let mut labels = columns.labels.iter();
-            columns.quantity.for_each(model, |value| {
+            columns.quantity.for_each(&mut draws, |cell| {
                 out.extend([std::mem::replace(&mut separator, ","), labels.next().map_or("", String::as_str), "="]);
-                columns.format.push(out, value);
+                columns.push(out, cell);
             });
         }
         out.push_str(if separator == "," { "] = [&R] " } else { " = [&R] " });
         let tree = &model.state()[self.log.tree];
+        self.log.histories.iter().for_each(|history| _ = draws.of(history.term));
         for step in tree.walk() {
+            if let Step::Open(node) = step {
+                self.for_each_history(&mut draws, |draw| draw.descend(node));
+            }
             match step {
                 Step::Open(node) if !tree.is_tip(node) => out.push('('),
                 Step::Open(tip) => {
                     out.push_str(&self.tip_labels[tip]);
-                    self.push_branch(out, tip, model);
+                    self.push_node(out, tip, &mut draws);
                 }
                 Step::Between(_) => out.push(','),
-                Step::Close(node) if node == tree.root() => out.push_str(");\n"),
                 Step::Close(node) => {
                     out.push(')');
-                    self.push_branch(out, node, model);
+                    self.push_node(out, node, &mut draws);
                 }
             }
         }
     }
 
-    fn push_branch(&self, out: &mut String, node: Node, model: &Model) {
-        let rate = |clock: ClockId| model.inputs()[clock].rate(model.state(), node);
+    /// Shows each history that has been drawn on this log's tree.
+    fn for_each_history(&self, draws: &mut Draws, visit: impl FnMut(&mut Draw)) {
+        draws.drawn.iter_mut().filter(|draw| draw.likelihood.tree == self.log.tree).for_each(visit);
+    }
+
+    /// Appends all that follows a node's name or its bracket, and takes the histories up its branch.
+    fn push_node(&self, out: &mut String, node: Node, draws: &mut Draws) {
+        let (model, mut separator) = (draws.model, "[&");
+        let (tree, rate) =
+            (&model.state()[self.log.tree], |clock: ClockId| model.inputs()[clock].rate(model.state(), node));
+        let push_histories = |out: &mut String, separator: &mut &str, draws: &mut Draws, on_node: bool| {
+            for TreeAnnotation { tag, term, annotation } in &self.log.histories {
+                let draw = draws.of(*term);
+                if matches!(annotation, Annotation::States) == on_node && draw.has(annotation, node) {
+                    out.extend([std::mem::replace(separator, ","), tag, "="]);
+                    draw.push(out, annotation, node);
+                }
+            }
+            out.extend((std::mem::replace(separator, "[&") == ",").then_some(']'));
+        };
+        push_histories(out, &mut separator, draws, true);
+        if node == tree.root() {
+            return out.push_str(";\n");
+        }
+        self.for_each_history(draws, |draw| draw.ascend(node));
         out.push(':');
-        for (index, (tag, clock)) in self.log.rates.iter().enumerate() {
-            out.extend([if index == 0 { "[&" } else { "," }, tag, "="]);
+        for (tag, clock) in &self.log.rates {
+            out.extend([std::mem::replace(&mut separator, ","), tag, "="]);
             push_exact(out, rate(*clock));
         }
-        if !self.log.rates.is_empty() {
-            out.push(']');
-        }
-        let duration = model.state()[self.log.tree].duration(node);
-        self.log.length_format.push(out, duration * self.log.length_clock.map_or(1.0, rate));
+        push_histories(out, &mut separator, draws, false);
+        self.log.length_format.push(out, tree.duration(node) * self.log.length_clock.map_or(1.0, rate));
     }
 }

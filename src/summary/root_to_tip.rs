@@ -40,6 +40,8 @@ pub struct Tip {
 ///
 /// There is none for fewer than three tips, for a single date, or for sequences that do not differ.
 pub fn regress(partitions: &[&Patterns], dates: &[f64]) -> Option<Regression> {
+    let folded: Vec<_> = partitions.iter().map(|patterns| patterns.folded()).collect();
+    let partitions = &folded.iter().map(AsRef::as_ref).collect::<Vec<&Patterns>>();
     let has_data = |&taxon: &usize| partitions.iter().flat_map(|it| &it.rows()[taxon]).any(|set| set.is_power_of_two());
     let taxa: Vec<_> = (0..dates.len()).filter(has_data).collect();
     if taxa.len() < 3 || taxa.iter().all(|&taxon| dates[taxon] == dates[taxa[0]]) {

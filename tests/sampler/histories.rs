@@ -4,6 +4,7 @@
 //! Tiny edits give Fisher's identity, which checks the mean counts and dwell times. Larger ones check their spread.
 
 use ferine::data::alignment::{Alignment, MISSING};
+use ferine::data::alphabet::Alphabet;
 use ferine::data::patterns::Patterns;
 use ferine::data::rollback::Verdict;
 use ferine::data::tree::{Tree, TreeBuilder};
@@ -51,7 +52,7 @@ impl Case {
         };
         let rows = (0..self.tips).map(|_| (0..self.columns).map(&mut letter).collect()).collect();
         let varied = Patterns::new(&Alignment { taxa: tree.taxa().to_vec(), rows }, 0..self.columns);
-        let constant = Patterns::constant(tree.taxa(), self.constant);
+        let constant = Patterns::constant(Alphabet::nucleotides(), tree.taxa(), &self.constant);
 
         let id = model.state_mut().add_tree(tree);
         let [location, spread] = [self.length, 0.7].map(|value| model.value(value));

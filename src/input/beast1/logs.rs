@@ -1,9 +1,10 @@
 //! Trace logs, tree logs and checkpoints.
 
-use std::{num::NonZeroU64, path::PathBuf};
+use std::{num::NonZeroU64, path::PathBuf, rc::Rc};
 
 use super::{
     Reader,
+    ancestry::Reconstruction,
     clocks::NamedClock,
     node::{Node, Read},
     object::Object,
@@ -62,13 +63,22 @@ pub fn trace(_: &mut Reader, node: &Node) -> Read<Object> {
     }))
 }
 
-pub fn trees(_: &mut Reader, node: &Node) -> Read<Object> {
+pub fn trees(reader: &mut Reader, node: &Node) -> Read<Object> {
     let tree: NamedTree = node.one()?;
-    let mut rates = Vec::new();
+    let (mut rates, mut histories) = (Vec::new(), Vec::new());
     for part in node.parts("trait") {
+        if let Some(history) = part.first::<Rc<Reconstruction>>() {
+            histories.extend(history.annotations(reader, &tree, part)?);
+            continue;
+        }
         let clock = part.one::<NamedClock>()?.on(&tree, part)?;
         part.choice("name", &[("rate", ())])?;
         rates.push((part.text("tag").unwrap_or("rate").to_owned(), clock));
+    }
+    // Such a child also gives its columns.
+    for (child, history) in node.children.iter().filter_map(|child| Some((child, child.peek::<Rc<Reconstruction>>()?)))
+    {
+        histories.extend(history.annotations(reader, &tree, child)?);
     }
     let mut clocks = Vec::new();
     for (child, clock) in node.each::<NamedClock>() {
@@ -93,6 +103,7 @@ pub fn trees(_: &mut Reader, node: &Node) -> Read<Object> {
         length_clock,
         length_format: node.count("dp", 0..=MAX_WIDTH)?.map_or(NumberFormat::Exact, NumberFormat::DecimalPlaces),
         rates,
+        histories,
         annotations: logged(node),
     }))
 }

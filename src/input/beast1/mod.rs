@@ -4,8 +4,10 @@
 //! that function does not take is an error, so nothing in a file is ignored by accident.
 
 mod blocks;
+mod ancestry;
 mod build;
 mod clocks;
+mod data_types;
 mod dialect;
 mod distributions;
 mod estimators;

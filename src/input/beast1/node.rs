@@ -141,10 +141,15 @@ impl<'d> Node<'d> {
         format!("{attribute}=\"{}\" is not supported in <{}>", self.text(attribute).unwrap_or(""), self.name())
     }
 
-    /// This node's object as a `T`, which marks it as taken.
-    pub fn take<T: FromObject>(&self) -> Option<T> {
+    /// This node's object as a `T`.
+    pub fn peek<T: FromObject>(&self) -> Option<T> {
         let Content::Object(object) = &self.content else { return None };
-        T::from_object(object).inspect(|_| self.taken.set(true))
+        T::from_object(object)
+    }
+
+    /// The same, which marks it as taken.
+    pub fn take<T: FromObject>(&self) -> Option<T> {
+        self.peek().inspect(|_| self.taken.set(true))
     }
 
     /// Takes each child that is a `T`, in order, with its node.

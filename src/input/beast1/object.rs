@@ -1,9 +1,10 @@
 //! The things that elements build, and the roles in which a parent can take them.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use super::{
     blocks::{Block, Gradient, Transform},
+    ancestry::Reconstruction,
     clocks::NamedClock,
     estimators::{NamedPath, Printed},
     mcmc::MainChain,
@@ -12,14 +13,14 @@ use super::{
     sequences::{Aligned, Sequence, Sites},
     starting_trees::Start,
     statistics::NamedStatistic,
-    substitution::Frequencies,
+    substitution::{Frequencies, NamedSiteModel, NamedSubstitution},
     taxa::{Taxa, Taxon},
     tree_model::NamedTree,
     tree_priors::Speciation,
 };
 use crate::{
-    data::dates::Date,
-    model::{Demography, Distribution, SiteModel, Substitution},
+    data::{alphabet::Alphabet, dates::Date},
+    model::{Demography, Distribution},
     run::{Checkpoints, Columns, Trace, TreeLog},
     sampler::Operator,
 };
@@ -76,19 +77,24 @@ objects! {
     Sequence(Sequence) = "a sequence";
     Alignment(Aligned) = "an alignment";
     Sites(Sites) = "an alignment or its patterns", Object::Alignment(aligned) => aligned.all_sites();
-    ConstantSites([u64; 4]) = "a count of constant sites";
+    DataType(Arc<Alphabet>) = "a data type";
+    ConstantSites(Vec<u64>) = "a count of constant sites";
     Parameter(NamedParameter) = "a parameter";
     Statistic(NamedStatistic) = "a parameter or a statistic", Object::Parameter(parameter) => parameter.statistic();
     Frequencies(Frequencies) = "a frequency model";
-    Substitution(Substitution) = "a substitution model";
-    SiteModel(SiteModel) = "a site model";
+    Substitution(NamedSubstitution) = "a substitution model";
+    SiteModel(NamedSiteModel) = "a site model";
     Clock(NamedClock) = "a clock";
     Demography(Demography) = "a model of population size";
     Speciation(Speciation) = "a Yule or birth-death model";
     Start(Start) = "a starting tree";
     Tree(NamedTree) = "a tree model";
     Distribution(Distribution) = "a distribution";
-    Density(Density) = "a prior or a likelihood", Object::Clock(clock) => clock.density.clone();
+    Reconstruction(Rc<Reconstruction>) = "a likelihood with ancestral states";
+    Density(Density) = "a prior or a likelihood",
+        Object::Reconstruction(history) => history.density.clone(),
+        Object::Substitution(NamedSubstitution { connected: Some(density), .. }) => density.clone(),
+        Object::Clock(clock) => clock.density.clone();
     Path(NamedPath) = "a <pathLikelihood>";
     Chain(MainChain) = "an <mcmc>";
     Printed(Printed) = "an analysis of a log";
@@ -100,6 +106,8 @@ objects! {
     Columns(Vec<Columns>) = "something to log",
         Object::Parameter(parameter) => vec![parameter.statistic().columns()],
         Object::Statistic(statistic) => vec![statistic.columns()],
+        Object::Reconstruction(history) => history.columns(),
+        Object::Substitution(NamedSubstitution { connected: Some(density), .. }) => vec![density.columns()],
         Object::Path(path) => vec![path.columns()],
         Object::Density(density) | Object::Clock(NamedClock { density, .. }) => vec![density.columns()];
     Trace(Trace) = "a log";

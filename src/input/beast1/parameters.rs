@@ -116,12 +116,17 @@ impl Reader<'_> {
 
     /// The `N` numbers of the parameter in `part`, which from now on keep within `range`.
     pub(super) fn numbers<const N: usize>(&mut self, part: &Node, range: (f64, f64)) -> Read<[Slot; N]> {
+        self.vector(part, N, range).map(|slots| std::array::from_fn(|index| slots[index]))
+    }
+
+    /// The same, for a count that the file decides.
+    pub(super) fn vector(&mut self, part: &Node, count: usize, range: (f64, f64)) -> Read<Vec<Slot>> {
         let slots = part.one::<NamedParameter>()?.slots(part)?;
-        let slots: [Slot; N] = slots.try_into().map_err(|slots: Vec<_>| {
-            let needed = if N == 1 { "one value".into() } else { format!("{N} values") };
-            part.error(format!("<{}> needs {needed}, and its parameter has {}", part.name(), slots.len()))
-        })?;
-        for slot in slots {
+        if slots.len() != count {
+            let needed = if count == 1 { "one value".into() } else { format!("{count} values") };
+            return Err(part.error(format!("<{}> needs {needed}, and its parameter has {}", part.name(), slots.len())));
+        }
+        for &slot in &slots {
             let value = self.state()[slot];
             if !(range.0..=range.1).contains(&value) {
                 let message = format!("<{}> must be from {} to {}, and is {value}", part.name(), range.0, range.1);

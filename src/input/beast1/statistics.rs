@@ -7,10 +7,11 @@ use super::{
     object::Object,
     parameters::numbered,
     priors::Density,
+    substitution::NamedSiteModel,
     tree_model::NamedTree,
 };
 use crate::{
-    model::{Coalescent, Entry, RateSummary, SiteModel, Statistic, Term},
+    model::{Coalescent, Entry, RateSummary, Statistic, Term},
     run::{Columns, Quantity},
 };
 
@@ -95,7 +96,8 @@ pub fn rate_covariance(reader: &mut Reader, node: &Node) -> Read<Object> {
 /// `<statistic name="mu">`: a site model's mean rate.
 pub fn of_model(reader: &mut Reader, node: &Node) -> Read<Object> {
     node.choice("name", &[("mu", ())])?.ok_or_else(|| node.missing("the attribute `name`"))?;
-    let (rate, factor) = node.one::<SiteModel>()?.rate.unwrap_or_else(|| (reader.state().add_value(1.0), 1.0));
+    let (rate, factor) =
+        node.one::<NamedSiteModel>()?.model.rate.unwrap_or_else(|| (reader.state().add_value(1.0), 1.0));
     let of = Statistic::Parameter(vec![Entry::Value(rate)]).into();
     named(reader, node, Statistic::Linear { of, factor, offset: 0.0 })
 }

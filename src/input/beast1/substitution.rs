@@ -1,58 +1,116 @@
 //! Base frequencies, substitution models and site models.
 
+use std::sync::Arc;
+
 use super::{
     Reader,
+    data_types::{check_same, data_type},
     node::{Node, Read},
     object::Object,
     parameters::{NOT_NEGATIVE, NamedParameter, UNIT},
-    sequences::{Sites, check_data_type},
+    priors::Density,
+    sequences::Sites,
     taxa::Taxa,
 };
 use crate::{
+    data::alphabet::Alphabet,
     input::{Positive, Problem},
-    model::{Exchanges, SiteModel, Slot, Substitution},
+    model::{
+        AMINO_ACID_TABLES, AminoAcidModel, Connected, Exchanges, GeneralModel, SiteModel, Slot, Substitution,
+        SubstitutionModel, Term,
+    },
 };
 
 const RATE_NAMES: [&str; 6] = ["rateAC", "rateAG", "rateAT", "rateCG", "rateCT", "rateGT"];
 
 const MAX_GAMMA_CATEGORIES: usize = 256;
 
-/// The frequencies of A, C, G and T.
-#[derive(Clone, Copy)]
-pub struct Frequencies([Slot; 4]);
+/// The frequency of each state of an alphabet.
+#[derive(Clone)]
+pub struct Frequencies {
+    pub alphabet: Arc<Alphabet>,
+    pub slots: Vec<Slot>,
+}
+
+/// A substitution model, with the kind of data that it is for.
+#[derive(Clone)]
+pub struct NamedSubstitution {
+    pub name: &'static str,
+    pub alphabet: Arc<Alphabet>,
+    pub model: Arc<dyn SubstitutionModel>,
+    /// For a model with a rate for each pair of states, the demand that they connect all states.
+    pub connected: Option<Density>,
+}
+
+/// A site model, with the kind of data that it is for.
+#[derive(Clone)]
+pub struct NamedSiteModel {
+    pub alphabet: Arc<Alphabet>,
+    pub model: SiteModel,
+}
 
 pub fn frequency_model(reader: &mut Reader, node: &Node) -> Read<Object> {
-    check_data_type(node)?;
+    let (named, sites) = (data_type(node)?, node.first::<Sites>());
     // An unsupported data type would explain another number of frequencies.
     node.intact()?;
+    let observed = sites.as_ref().map(|sites| sites.patterns.alphabet().clone());
+    let alphabet = named.or(observed.clone()).unwrap_or_else(Alphabet::nucleotides);
+    observed.map_or(Ok(()), |observed| check_same(node, &alphabet, &observed))?;
     let part = node.required_part("frequencies")?;
-    let slots = reader.numbers::<4>(part, NOT_NEGATIVE)?;
-    let empirical = node.first::<Sites>().map(|sites| sites.patterns.empirical_frequencies());
+    let slots = reader.vector(part, alphabet.states().len(), NOT_NEGATIVE)?;
+    let empirical = sites.map(|sites| sites.patterns.empirical_frequencies());
     for (further, _) in node.each::<Taxa>() {
         let message = "only the first alignment gives frequencies, as in BEAST 1.10";
         reader.problems.push(Problem::warning(further.span(), message).with_help("<mergePatterns> pools them"));
     }
     let state = reader.state();
     let normalize = node.or("normalize", false)?;
-    let values = match empirical.unwrap_or(slots.map(|slot| state[slot])) {
-        [0.0, 0.0, 0.0, 0.0] if normalize => [1.0; 4],
-        values => values,
-    };
+    let mut values = empirical.unwrap_or_else(|| slots.iter().map(|&slot| state[slot]).collect());
+    if normalize && values.iter().all(|&value| value == 0.0) {
+        values.fill(1.0);
+    }
     let sum: f64 = values.iter().sum();
     let divisor = if normalize { sum } else { 1.0 };
     if (sum / divisor - 1.0).abs() > 1e-8 {
         return Err(part.error(format!("the frequencies add up to {sum}, not 1")));
     }
-    for (slot, value) in slots.into_iter().zip(values) {
+    for (&slot, value) in slots.iter().zip(values) {
         state.set_value(slot, value / divisor);
         state.restrict(slot, UNIT.0, UNIT.1);
     }
-    Ok(Object::Frequencies(Frequencies(slots)))
+    Ok(Object::Frequencies(Frequencies { alphabet, slots }))
+}
+
+/// The frequencies in a model's wrapper, which must be for its kind of data.
+fn frequencies(node: &Node, alphabet: &Alphabet) -> Read<Vec<Slot>> {
+    let frequencies: Frequencies = node.inside("frequencies")?;
+    check_same(node, alphabet, &frequencies.alphabet).map(|()| frequencies.slots)
+}
+
+fn named(name: &'static str, alphabet: Arc<Alphabet>, model: impl SubstitutionModel + 'static) -> NamedSubstitution {
+    NamedSubstitution { name, alphabet, model: Arc::new(model), connected: None }
 }
 
 fn substitution(node: &Node, exchanges: Exchanges) -> Read<Object> {
-    let Frequencies(frequencies) = node.inside("frequencies")?;
-    Ok(Object::Substitution(Substitution { exchanges, frequencies }))
+    let name = match exchanges {
+        Exchanges::Hky(_) => "HKY",
+        Exchanges::Tn93(_) => "TN93",
+        Exchanges::Gtr(_) => "GTR",
+    };
+    let slots = frequencies(node, &Alphabet::nucleotides())?;
+    let model = Substitution { exchanges, frequencies: std::array::from_fn(|state| slots[state]) };
+    Ok(Object::Substitution(named(name, Alphabet::nucleotides(), model)))
+}
+
+/// Gives the entries of the parameter in `part` labels of their own.
+fn label_entries(reader: &mut Reader, part: &Node, suffixes: &[impl AsRef<str>]) {
+    for child in &part.children {
+        if let Some(mut parameter) = child.take::<NamedParameter>() {
+            parameter.labels =
+                suffixes.iter().map(|suffix| format!("{}.{}", parameter.name, suffix.as_ref())).collect();
+            reader.redefine(child, Object::Parameter(parameter));
+        }
+    }
 }
 
 pub fn hky(reader: &mut Reader, node: &Node) -> Read<Object> {
@@ -67,12 +125,7 @@ pub fn tn93(reader: &mut Reader, node: &Node) -> Read<Object> {
 pub fn gtr(reader: &mut Reader, node: &Node) -> Read<Object> {
     if let Some(part) = node.part("rates") {
         let rates = reader.numbers(part, NOT_NEGATIVE)?;
-        for child in &part.children {
-            if let Some(mut parameter) = child.take::<NamedParameter>() {
-                parameter.labels = RATE_NAMES.map(|rate| format!("{}.{rate}", parameter.name)).into();
-                reader.redefine(child, Object::Parameter(parameter));
-            }
-        }
+        label_entries(reader, part, &RATE_NAMES);
         return substitution(node, Exchanges::Gtr(rates));
     }
     let one = reader.state().add_value(1.0);
@@ -86,9 +139,59 @@ pub fn gtr(reader: &mut Reader, node: &Node) -> Read<Object> {
     substitution(node, Exchanges::Gtr(rates))
 }
 
+pub fn amino_acids(reader: &mut Reader, node: &Node) -> Read<Object> {
+    let tables = AMINO_ACID_TABLES.map(|table| (table.0, table));
+    let (name, table) = node.choice("type", &tables)?.ok_or_else(|| node.missing("the attribute `type`"))?;
+    let own = node.part("frequencies").map(|part| {
+        let message = "these frequencies are used, where BEAST ignores them and takes the matrix's own";
+        reader.problems.push(Problem::warning(part.span(), message));
+        frequencies(node, &Alphabet::amino_acids())
+    });
+    Ok(Object::Substitution(named(name, Alphabet::amino_acids(), AminoAcidModel::new(table, own.transpose()?))))
+}
+
+pub fn binary(reader: &mut Reader, node: &Node) -> Read<Object> {
+    let (rates, frequencies) = (vec![reader.state().add_value(1.0)], frequencies(node, &Alphabet::binary())?);
+    let model = GeneralModel { rates, indicators: Vec::new(), frequencies, symmetric: true, normalised: true };
+    Ok(Object::Substitution(named("two states", Alphabet::binary(), model)))
+}
+
+pub fn general(reader: &mut Reader, node: &Node) -> Read<Object> {
+    node.only("computeStationary", false)?;
+    let own = data_type(node)?;
+    let holder = node.part("rootFrequencies").map_or_else(|| node.required_part("frequencies"), Ok)?;
+    let Frequencies { alphabet, slots: frequencies } = holder.one()?;
+    own.map_or(Ok(()), |own| check_same(node, &own, &alphabet))?;
+    let (part, pairs) = (node.required_part("rates")?, frequencies.len() * (frequencies.len() - 1) / 2);
+    let given = part.children.iter().find_map(|child| child.peek::<NamedParameter>()).map_or(0, |it| it.entries.len());
+    let is_complex = node.name().to_ascii_lowercase().contains("complex");
+    let (symmetric, fixed) = (!is_complex && given != 2 * pairs, part.count("relativeTo", 1..=pairs)?);
+    let count = if symmetric { pairs } else { 2 * pairs };
+    let mut rates = reader.vector(part, count - usize::from(fixed.is_some()), NOT_NEGATIVE)?;
+    fixed.into_iter().for_each(|number| rates.insert(number - 1, reader.state().add_value(1.0)));
+    let switches = node.part("rateIndicator");
+    let indicators = switches.map_or(Ok(Vec::new()), |switches| reader.vector(switches, count, UNIT))?;
+    let model = GeneralModel { rates, indicators, frequencies, symmetric, normalised: node.or("normalized", true)? };
+
+    let states = alphabet.states();
+    let mut routes: Vec<_> = model.routes().map(|(from, to)| format!("{}.{}", states[from], states[to])).collect();
+    switches.into_iter().for_each(|switches| label_entries(reader, switches, &routes));
+    fixed.into_iter().for_each(|number| _ = routes.remove(number - 1));
+    label_entries(reader, part, &routes);
+    let name = match (symmetric, switches.is_some()) {
+        (true, false) => "symmetric rates",
+        (true, true) => "symmetric rates with indicators",
+        (false, false) => "asymmetric rates",
+        (false, true) => "asymmetric rates with indicators",
+    };
+    let demand = format!("the demand that {} connect all states", node.label());
+    let connected = Some(reader.add_term(node, demand, Term::density(Connected(model.clone()))));
+    Ok(Object::Substitution(NamedSubstitution { connected, ..named(name, alphabet, model) }))
+}
+
 pub fn site_model(reader: &mut Reader, node: &Node) -> Read<Object> {
-    let substitution: Substitution = node.part("substitutionModel").unwrap_or(node).one()?;
-    let mut model = SiteModel::new(substitution);
+    let NamedSubstitution { name, alphabet, model, .. } = node.part("substitutionModel").unwrap_or(node).one()?;
+    let mut model = SiteModel { substitution: model, rate: None, gamma: None, invariant: None };
     if let Some(part) =
         ["relativeRate", "mutationRate", "substitutionRate"].into_iter().find_map(|name| node.part(name))
     {
@@ -102,12 +205,7 @@ pub fn site_model(reader: &mut Reader, node: &Node) -> Read<Object> {
         model.gamma = Some((reader.numbers::<1>(part, NOT_NEGATIVE)?[0], count));
     }
     model.invariant = reader.maybe_number(node, "proportionInvariant", UNIT)?;
-    let name = match substitution.exchanges {
-        Exchanges::Hky(_) => "HKY",
-        Exchanges::Tn93(_) => "TN93",
-        Exchanges::Gtr(_) => "GTR",
-    };
     let gamma = model.gamma.map_or(String::new(), |(_, count)| format!(", {count} gamma categories"));
     reader.describe(node, format_args!("{name}{gamma}{}", model.invariant.map_or("", |_| ", invariant sites")));
-    Ok(Object::SiteModel(model))
+    Ok(Object::SiteModel(NamedSiteModel { alphabet, model }))
 }

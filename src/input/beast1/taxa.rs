@@ -20,6 +20,14 @@ pub struct Taxon {
     pub name: String,
     pub date: Option<Date>,
     pub span: Span,
+    /// The name and the text of each `<attr>`.
+    attributes: Vec<(String, String)>,
+}
+
+impl Taxon {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().rfind(|(known, _)| known == name).map(|(_, text)| text.trim())
+    }
 }
 
 /// Taxa in the order written, each once.
@@ -79,14 +87,19 @@ pub fn taxon(reader: &mut Reader, node: &Node) -> Read<Object> {
         reader.problems.push(Problem::warning(node.span_of("id"), message));
     }
     let date: Option<Date> = node.first();
-    // Only trait models read attributes, and those are refused on their own account.
-    node.parts("attr").flat_map(|part| &part.children).for_each(|value| value.taken.set(true));
+    let mut attributes = Vec::new();
+    for part in node.parts("attr") {
+        part.children.iter().for_each(|value| value.taken.set(true));
+        let text = || part.element.text.iter().map(|run| &*run.content).collect();
+        attributes
+            .extend(part.text("name").map(|name| (name.into(), part.text("value").map_or_else(text, Into::into))));
+    }
     if let Some(date) = date
         && reader.latest_date.is_none_or(|latest| date.is_after(&latest))
     {
         reader.latest_date = Some(date);
     }
-    let taxon = Rc::new(Taxon { name: name.to_owned(), date, span: node.span() });
+    let taxon = Rc::new(Taxon { name: name.to_owned(), date, span: node.span(), attributes });
     Ok(Object::Taxon(taxon))
 }
 

@@ -5,7 +5,6 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::walk::Walk;
-use crate::data::alignment::STATES;
 use crate::data::tree::{Node, Tree};
 use crate::likelihood::kernel::weighted_log_sum;
 use crate::likelihood::math::exp_m1;
@@ -26,15 +25,17 @@ pub(super) struct Sites {
 impl Sites {
     pub fn gather(&mut self, walks: &[Walk], tree: &Tree, top_down: &[Node], lengths: &[f64], generator: &Generator) {
         super::lengths_below(tree, top_down, lengths, &mut self.below);
-        let exit = |cell: usize| -generator.rates[cell % STATES][cell % STATES];
+        let (states, exit) = (generator.states(), |state: usize| -generator.rate(state, state));
         let unchanged = |state: usize| exit(state) * self.below[tree.root()];
         self.counts.clear();
-        self.counts.resize(STATES, 0.0);
+        self.counts.resize(states, 0.0);
         self.changes.clone_from(&self.counts);
         self.exposures.clear();
-        self.exposures.extend((0..STATES).map(unchanged));
+        self.exposures.extend((0..states).map(unchanged));
         for walk in walks {
-            walk.at_root.iter().enumerate().for_each(|(cell, &count)| self.counts[cell % STATES] += count as f64);
+            for cells in walk.at_root.chunks_exact(generator.stride()) {
+                self.counts.iter_mut().zip(cells).for_each(|(sum, &count)| *sum += count as f64);
+            }
             let first = self.exposures.len();
             for &state in &walk.sites {
                 self.counts[state as usize] -= 1.0;

@@ -3,13 +3,10 @@
 //! A subtree is quiet at a site if there is no jump on its stem or below. Most are, so the work goes with the number
 //! of changes times the tree's depth.
 
-use std::array::from_fn;
-
 use rand::{Rng, RngExt};
 use rand_distr::Binomial;
 
-use super::jumps::{Branch, Jumps, choose};
-use crate::data::alignment::STATES;
+use super::jumps::{Branch, Jumps, Stride, choose};
 use crate::data::tree::{Node, Tree};
 use crate::likelihood::block::{Block, Message, weigh_root};
 use crate::likelihood::classes::{Class, Classes};
@@ -25,40 +22,64 @@ const FEW_SITES: u64 = 12;
 struct Walker {
     site: u32,
     pattern: u16,
-    /// Category times the number of states, plus state.
+    /// Category times the stride, plus state.
     cell: u16,
 }
 
-/// A substitution, from one cell to another of the same category.
+/// A substitution, from one state to another.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Change {
     pub site: u32,
     pub node: u32,
-    pub from: u16,
-    pub to: u16,
+    pub category: u16,
+    pub from: u8,
+    pub to: u8,
     /// The fraction of the branch that lies below.
     pub remaining: f64,
 }
 
+/// Sites of one pattern that have the same cell at the root.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Batch {
+    pub cell: u16,
+    pub count: u64,
+    /// Those of them that are not quiet. They take the next numbers.
+    pub walkers: u64,
+}
+
+/// What a block's draw reads.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a, S> {
+    pub block: &'a Block,
+    pub jumps: &'a Jumps,
+    /// For each code, a row with ones at its states.
+    pub letters: &'a [f64],
+    pub stride: S,
+}
+
 /// A subtree as its parent sees it.
 #[derive(Clone, Copy)]
-struct Subtree<'a> {
+struct Subtree<'a, S> {
     classes: &'a Classes,
     message: &'a Message,
     rows: &'a [f64],
     branch: &'a [Branch],
+    letters: &'a [f64],
     width: usize,
+    stride: S,
 }
 
-impl<'a> Subtree<'a> {
-    fn new(block: &'a Block, jumps: &'a Jumps, node: Node) -> Self {
-        let message = &block.messages[node];
+impl<'a, S: Stride> Subtree<'a, S> {
+    fn new(Scene { block, jumps, letters, stride }: Scene<'a, S>, node: Node) -> Self {
+        let (classes, message) = (&block.classes[node], &block.messages[node]);
         Self {
-            classes: &block.classes[node],
+            classes,
             message,
             rows: &message.rows,
             branch: jumps.on(node),
+            letters,
             width: jumps.prior.len(),
+            stride,
         }
     }
 
@@ -72,14 +93,19 @@ impl<'a> Subtree<'a> {
         self.rows[class as usize * self.width + cell]
     }
 
+    /// One if all its tips allow a cell's state, else zero.
+    #[inline(always)]
+    fn allows(&self, class: Class, cell: usize) -> f64 {
+        self.letters[self.classes.allowed[class as usize] as usize * self.width + cell]
+    }
+
     /// The weight of the tips and, on the same scale, the part of it in which the subtree is quiet.
     #[inline(always)]
     fn weights(&self, class: Class, cell: usize) -> (f64, f64) {
-        let branch = &self.branch[cell / STATES];
-        let allowed = self.classes.allowed[class as usize] >> (cell % STATES) & 1;
+        let (branch, allowed) = (&self.branch[cell / self.stride.get()], self.allows(class, cell));
         let quiet = match self.message.doublings_at(class, cell) {
-            0 => branch.quiet * f64::from(allowed),
-            _ if allowed == 0 => 0.0,
+            0 => branch.quiet * allowed,
+            _ if allowed == 0.0 => 0.0,
             doublings => (f64::from(doublings) * std::f64::consts::LN_2 - branch.expected_in_subtree).exp(),
         };
         (self.weight(class, cell), quiet)
@@ -93,12 +119,14 @@ pub(super) struct Walk {
     pub at_root: Vec<u64>,
     /// The root's state at each site that is not quiet.
     pub sites: Vec<u8>,
+    /// How the sites start, if that is wanted.
+    pub batches: Option<Vec<Batch>>,
     /// The counted cost of the latest draw.
     pub work: u64,
     pending: Vec<(Node, Vec<Walker>)>,
     spare: Vec<Vec<Walker>>,
     cells: Vec<f64>,
-    ahead: Vec<[f64; STATES]>,
+    ahead: Vec<f64>,
 }
 
 impl Walk {
@@ -106,18 +134,16 @@ impl Walk {
         self.changes.len() <= MOST_CHANGES
     }
 
-    pub fn draw(&mut self, block: &Block, tree: &Tree, jumps: &Jumps, rng: &mut impl Rng) {
+    pub fn draw(&mut self, scene: Scene<impl Stride>, tree: &Tree, rng: &mut impl Rng) {
         self.changes.clear();
-        let walkers = self.start(block, tree, jumps, rng);
+        let walkers = self.start(scene, tree, rng);
         self.pending.push((tree.root(), walkers));
         while let Some((node, walkers)) = self.pending.pop() {
             self.work += 8 * walkers.len() as u64;
             match tree.children(node) {
                 _ if walkers.is_empty() || !self.is_complete() => {}
-                Some(children) => {
-                    self.descend(block, jumps, (node != tree.root()).then_some(node), children, &walkers, rng)
-                }
-                None => self.finish(Subtree::new(block, jumps, node), jumps, node, &walkers, rng),
+                Some(children) => self.descend(scene, (node != tree.root()).then_some(node), children, &walkers, rng),
+                None => self.finish(Subtree::new(scene, node), scene.jumps, node, &walkers, rng),
             }
             self.spare.push(walkers);
         }
@@ -125,8 +151,9 @@ impl Walk {
     }
 
     /// Draws each site's cell at the root, and lists the sites that are not quiet.
-    fn start(&mut self, block: &Block, tree: &Tree, jumps: &Jumps, rng: &mut impl Rng) -> Vec<Walker> {
-        let [left, right] = tree.children(tree.root()).expect("a root").map(|child| Subtree::new(block, jumps, child));
+    fn start(&mut self, scene: Scene<impl Stride>, tree: &Tree, rng: &mut impl Rng) -> Vec<Walker> {
+        let Scene { block, jumps, stride, .. } = scene;
+        let [left, right] = tree.children(tree.root()).expect("a root").map(|child| Subtree::new(scene, child));
         let (width, patterns) = (jumps.prior.len(), left.classes.of_pattern.len());
         let mut walkers = self.spare.pop().unwrap_or_default();
         walkers.clear();
@@ -141,9 +168,13 @@ impl Walk {
                 let ((left, left_quiet), (right, right_quiet)) =
                     (left.weights(first, cell), right.weights(second, cell));
                 self.at_root[cell] += count;
-                for _ in 0..binomial(count, 1.0 - left_quiet * right_quiet / (left * right), rng) {
+                let loud = binomial(count, 1.0 - left_quiet * right_quiet / (left * right), rng);
+                if let Some(batches) = &mut self.batches {
+                    batches.push(Batch { cell: cell as u16, count, walkers: loud });
+                }
+                for _ in 0..loud {
                     walkers.push(Walker { site: self.sites.len() as u32, pattern, cell: cell as u16 });
-                    self.sites.push((cell % STATES) as u8);
+                    self.sites.push((cell % stride.get()) as u8);
                 }
             };
             let mut count = block.weights[pattern as usize] as u64;
@@ -163,15 +194,15 @@ impl Walk {
     /// Takes sites down an internal node's branch, which the root lacks, and hands them to its children.
     fn descend(
         &mut self,
-        block: &Block,
-        jumps: &Jumps,
+        scene: Scene<impl Stride>,
         node: Option<Node>,
         children: [Node; 2],
         walkers: &[Walker],
         rng: &mut impl Rng,
     ) {
-        let [left, right] = children.map(|child| Subtree::new(block, jumps, child));
-        let own = node.map(|node| (node, Subtree::new(block, jumps, node)));
+        let stride = scene.stride.get();
+        let [left, right] = children.map(|child| Subtree::new(scene, child));
+        let own = node.map(|node| (node, Subtree::new(scene, node)));
         let mut lists = children.map(|_| self.spare.pop().unwrap_or_default());
         lists.iter_mut().for_each(|list| list.resize(walkers.len(), Walker::default()));
         let mut counts = [0; 2];
@@ -185,7 +216,7 @@ impl Walk {
                     - left.message.doublings_at(first, cell)
                     - right.message.doublings_at(second, cell);
                 (
-                    own.branch[cell / STATES].still,
+                    own.branch[cell / stride].still,
                     own.weight(class, cell) * f64::from_bits(u64::from(1023 - doubled) << 52),
                 )
             });
@@ -196,9 +227,10 @@ impl Walk {
             let position = rng.random::<f64>() * (no_jump + (total - still * all_left * all_right).max(0.0));
             let mut follow = [position < any_left, position >= only_left];
             if let Some((node, own)) = own.as_ref().filter(|_| position >= no_jump) {
-                let base = cell - cell % STATES;
-                let ends = from_fn(|state| left.weight(first, base + state) * right.weight(second, base + state));
-                self.jump(jumps, (*node, own), &mut walker, ends, position - no_jump, rng);
+                let base = cell - cell % stride;
+                self.ahead.clear();
+                self.ahead.extend((base..base + stride).map(|end| left.weight(first, end) * right.weight(second, end)));
+                self.jump(scene.jumps, (*node, own), &mut walker, position - no_jump, rng);
                 follow = [(left, first), (right, second)].map(|(child, class)| {
                     let (all, quiet) = child.weights(class, walker.cell as usize);
                     rng.random::<f64>() * all >= quiet
@@ -217,38 +249,35 @@ impl Walk {
     }
 
     /// Takes sites down a tip's branch, where each of them jumps.
-    fn finish(&mut self, tip: Subtree, jumps: &Jumps, node: Node, walkers: &[Walker], rng: &mut impl Rng) {
+    fn finish(&mut self, tip: Subtree<impl Stride>, jumps: &Jumps, node: Node, walkers: &[Walker], rng: &mut impl Rng) {
         for &(mut walker) in walkers {
             let class = tip.class(walker.pattern);
             let (all, quiet) = tip.weights(class, walker.cell as usize);
-            let ends = from_fn(|state| f64::from(tip.classes.allowed[class as usize] >> state & 1));
-            self.jump(jumps, (node, &tip), &mut walker, ends, rng.random::<f64>() * (all - quiet), rng);
+            self.ahead.clear();
+            self.ahead.extend((0..tip.stride.get()).map(|state| tip.allows(class, state)));
+            self.jump(jumps, (node, &tip), &mut walker, rng.random::<f64>() * (all - quiet), rng);
         }
     }
 
+    /// Takes a site along a branch on which it jumps, to an end whose weights `ahead` holds.
     #[inline]
     fn jump(
         &mut self,
         jumps: &Jumps,
-        (node, subtree): (Node, &Subtree),
+        (node, subtree): (Node, &Subtree<impl Stride>),
         walker: &mut Walker,
-        ends: [f64; STATES],
         position: f64,
         rng: &mut impl Rng,
     ) {
-        let (category, start) = (walker.cell as usize / STATES, walker.cell as usize % STATES);
-        let cell = |state: usize| (category * STATES + state) as u16;
+        let stride = subtree.stride.get();
+        let (category, start) = (walker.cell as usize / stride, walker.cell as usize % stride);
         let record = |from, to, remaining| {
-            self.changes.push(Change {
-                site: walker.site,
-                node: node as u32,
-                from: cell(from),
-                to: cell(to),
-                remaining,
-            });
+            let (site, node, category) = (walker.site, node as u32, category as u16);
+            self.changes.push(Change { site, node, category, from: from as u8, to: to as u8, remaining });
         };
-        walker.cell =
-            cell(jumps.draw_path(&subtree.branch[category], start, ends, position, &mut self.ahead, rng, record));
+        let branch = &subtree.branch[category];
+        let end = jumps.draw_path(subtree.stride, branch, start, position, &mut self.ahead, rng, record);
+        walker.cell = (category * stride + end) as u16;
     }
 }
 

@@ -55,7 +55,7 @@ impl TreeLikelihood {
 
     /// Whether a history could be drawn on these branches. Moves under one stay where that holds, which keeps them exact.
     #[inline]
-    fn is_within_reach(&self, mut branches: impl Iterator<Item = usize>) -> bool {
+    pub(super) fn is_within_reach(&self, mut branches: impl Iterator<Item = usize>) -> bool {
         branches.all(|node| self.lengths[node] <= *self.longest)
     }
 

@@ -1,5 +1,6 @@
 //! The likelihood of partitions that share a tree and a clock.
 
+mod ancestry;
 mod augmented;
 
 use std::sync::Arc;
@@ -99,7 +100,17 @@ impl TreeLikelihood {
 
     /// Adds patterns, with ambiguity codes as they stand. Fails with the name of a tip that has no sequence.
     pub fn add_partition(&mut self, state: &State, patterns: &Patterns, model: SiteModel) -> Result<(), String> {
-        let patterns = patterns.for_taxa(state[self.tree].taxa())?.observed();
+        self.push(patterns.for_taxa(state[self.tree].taxa())?.observed(), model);
+        Ok(())
+    }
+
+    /// The same, but keeps the columns without data, which ancestral sequences have a place for.
+    pub fn add_whole_partition(&mut self, state: &State, patterns: &Patterns, model: SiteModel) -> Result<(), String> {
+        self.push(patterns.for_taxa(state[self.tree].taxa())?, model);
+        Ok(())
+    }
+
+    fn push(&mut self, patterns: Patterns, model: SiteModel) {
         self.partitions.push(Partition {
             pruner: Pruner::new(&patterns, model.category_count()),
             history: History::default(),
@@ -110,10 +121,9 @@ impl TreeLikelihood {
             process: Saved::default(),
             value: Saved::default(),
         });
-        Ok(())
     }
 
-    /// Each partition's patterns, in the order of the tips and without empty columns, and its model.
+    /// Each partition's patterns, in the order of the tips, and its model.
     pub fn partitions(&self) -> impl Iterator<Item = (&Patterns, &SiteModel)> {
         self.partitions.iter().map(|partition| (&*partition.patterns, &partition.model))
     }

@@ -131,6 +131,7 @@ fn after(demography: &Demography, state: &State, now: f64, intensity: f64) -> f6
 }
 
 fn upgma(patterns: &Patterns, tips: &[Tip], corrected: bool) -> Tree {
+    let patterns = patterns.folded();
     let distance = |first: &[u8], second: &[u8]| {
         let (mut compared, mut different) = (0, 0);
         for ((a, b), &weight) in first.iter().zip(second).zip(patterns.weights()) {

@@ -1,6 +1,12 @@
 //! Substitution models: rate matrices as functions of the state.
 
-use std::fmt::Debug;
+mod amino_acids;
+mod general;
+
+use std::{fmt::Debug, sync::Arc};
+
+pub use amino_acids::{AMINO_ACID_TABLES, AminoAcidModel};
+pub use general::{Connected, GeneralModel};
 
 use super::state::{Slot, State};
 use crate::data::alignment::STATES;
@@ -11,8 +17,31 @@ pub trait SubstitutionModel: Debug + Send + Sync {
     /// All slots that it reads.
     fn slots(&self) -> Vec<Slot>;
 
-    /// The rate matrix at a state. Pruning needs a reversible one, which [`Generator::reversible`] builds.
+    /// The rate matrix at a state, with as many states as the data.
     fn generator(&self, state: &State) -> Generator;
+
+    /// The model as one with a rate for each pair of states, which have a move of their own.
+    fn general(&self) -> Option<&GeneralModel> {
+        None
+    }
+}
+
+/// A model whose root has frequencies of its own.
+#[derive(Clone, Debug)]
+pub struct Rooted(pub Arc<dyn SubstitutionModel>, pub Vec<Slot>);
+
+impl SubstitutionModel for Rooted {
+    fn slots(&self) -> Vec<Slot> {
+        [&self.0.slots()[..], &self.1].concat()
+    }
+
+    fn generator(&self, state: &State) -> Generator {
+        self.0.generator(state).with_root(self.1.iter().map(|&frequency| state[frequency]))
+    }
+
+    fn general(&self) -> Option<&GeneralModel> {
+        self.0.general()
+    }
 }
 
 /// Where the exchange rates come from.
