@@ -61,6 +61,8 @@ pub enum Statistic {
     Sum(Vec<Statistic>),
     /// The product of all numbers of these statistics.
     Product(Vec<Statistic>),
+    /// Number by number, the product of statistics that are equally long if true, else their sum.
+    Entrywise(Vec<Statistic>, bool),
 }
 
 impl Statistic {
@@ -88,6 +90,15 @@ impl Statistic {
             Self::Linear { ref of, factor, offset } => of.for_each(inputs, &mut |x| visit(x * factor + offset)),
             Self::Sum(ref parts) => visit(fold(parts, inputs, 0.0, |sum, x| sum + x)),
             Self::Product(ref parts) => visit(fold(parts, inputs, 1.0, |product, x| product * x)),
+            Self::Entrywise(ref parts, multiplies) => {
+                let mut totals = vec![f64::from(multiplies); self.dimension(inputs)];
+                for part in parts {
+                    let mut totals = totals.iter_mut();
+                    let add = |total: &mut f64, x| *total = if multiplies { *total * x } else { *total + x };
+                    part.for_each(inputs, &mut |x| totals.next().into_iter().for_each(|total| add(total, x)));
+                }
+                totals.into_iter().for_each(visit);
+            }
         }
     }
 
@@ -97,8 +108,14 @@ impl Statistic {
             Self::Parameter(entries) => entries.len(),
             Self::CoalescentIntervals(tree) => inputs.state[*tree].tip_count() - 1,
             Self::Linear { of, .. } => of.dimension(inputs),
+            Self::Entrywise(parts, _) => parts[0].dimension(inputs),
             _ => 1,
         }
+    }
+
+    /// Whether it is the sum of exactly these entries.
+    pub fn is_sum_of(&self, entries: &[Entry]) -> bool {
+        matches!(self, Self::Sum(parts) if matches!(&parts[..], [Self::Parameter(own)] if own == entries))
     }
 
     /// What it reads.
@@ -120,7 +137,9 @@ impl Statistic {
                 vec![Source::Tree(tree), Source::Clock(clock)]
             }
             Self::Linear { ref of, .. } => of.sources(),
-            Self::Sum(ref parts) | Self::Product(ref parts) => parts.iter().flat_map(Self::sources).collect(),
+            Self::Sum(ref parts) | Self::Product(ref parts) | Self::Entrywise(ref parts, _) => {
+                parts.iter().flat_map(Self::sources).collect()
+            }
         }
     }
 }

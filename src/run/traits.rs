@@ -2,7 +2,7 @@
 
 use crate::{
     data::alphabet::Alphabet,
-    model::{GeneralModel, Slot, TermId},
+    model::{Entry, Family, GeneralModel, Model, Slot, Term, TermId},
 };
 
 /// A discrete trait whose ancestral states can be logged.
@@ -36,5 +36,18 @@ impl Trait {
             indicators: model.indicators.clone(),
             prior_inclusion: None,
         }
+    }
+
+    /// Finds the Poisson prior on the number of its rates among the terms of the posterior.
+    pub fn find_prior(&mut self, model: &Model) {
+        let indicators: Vec<_> = self.indicators.iter().copied().map(Entry::Value).collect();
+        self.prior_inclusion = model.target().find_map(|term| match model.term(term) {
+            Term::Prior(prior, of) if of.iter().any(|statistic| statistic.is_sum_of(&indicators)) => match prior.family
+            {
+                Family::Poisson(mean) => Some((model.state()[mean] + prior.offset) / indicators.len() as f64),
+                _ => None,
+            },
+            _ => None,
+        });
     }
 }

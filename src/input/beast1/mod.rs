@@ -3,8 +3,8 @@
 //! Elements are built in the file's order, children first, each by the function that `table` names for it. Whatever
 //! that function does not take is an error, so nothing in a file is ignored by accident.
 
-mod blocks;
 mod ancestry;
+mod blocks;
 mod build;
 mod clocks;
 mod data_types;

@@ -3,8 +3,8 @@
 use std::{rc::Rc, sync::Arc};
 
 use super::{
-    blocks::{Block, Gradient, Transform},
     ancestry::Reconstruction,
+    blocks::{Block, Gradient, Transform},
     clocks::NamedClock,
     estimators::{NamedPath, Printed},
     mcmc::MainChain,

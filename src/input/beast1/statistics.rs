@@ -113,21 +113,20 @@ pub fn coalescent_events(reader: &mut Reader, node: &Node) -> Read<Object> {
     named(reader, node, Statistic::CoalescentIntervals(tree))
 }
 
-/// The operands of a sum or a product that gives one number.
-fn operands(node: &Node) -> Read<Vec<Statistic>> {
+/// A product if it `multiplies`, else a sum.
+pub fn arithmetic(reader: &mut Reader, node: &Node, multiplies: bool) -> Read<Object> {
     let operands: Vec<NamedStatistic> = node.several()?;
+    let lengths = || operands.iter().map(|operand| operand.labels.len());
     // In BEAST "elementwise" means over all elements. Without it, several vectors keep their dimensions apart.
-    let over_all = node.or("elementwise", false)? || operands.len() == 1;
-    if !over_all && operands.iter().any(|operand| operand.labels.len() > 1) {
-        return Err(node.error(format!("<{}> of vectors is supported only with elementwise=\"true\"", node.name())));
+    let over_all = node.or("elementwise", false)? || operands.len() == 1 || lengths().all(|length| length == 1);
+    if !over_all && lengths().min() != lengths().max() {
+        return Err(node.error(format!("<{}> needs operands of one length, or elementwise=\"true\"", node.name())));
     }
-    Ok(operands.into_iter().map(|operand| operand.statistic).collect())
-}
-
-pub fn sum(reader: &mut Reader, node: &Node) -> Read<Object> {
-    named(reader, node, Statistic::Sum(operands(node)?))
-}
-
-pub fn product(reader: &mut Reader, node: &Node) -> Read<Object> {
-    named(reader, node, Statistic::Product(operands(node)?))
+    let operands = operands.into_iter().map(|operand| operand.statistic).collect();
+    let statistic = match (over_all, multiplies) {
+        (true, true) => Statistic::Product(operands),
+        (true, false) => Statistic::Sum(operands),
+        (false, _) => Statistic::Entrywise(operands, multiplies),
+    };
+    named(reader, node, statistic)
 }
