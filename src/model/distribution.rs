@@ -52,6 +52,28 @@ impl LogNormal {
     }
 }
 
+/// What a gamma distribution's second argument means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GammaForm {
+    /// Its scale.
+    Scale,
+    /// One over its scale.
+    Rate,
+    /// Its mean.
+    Mean,
+}
+
+impl GammaForm {
+    /// The scale, from the two arguments.
+    pub fn scale(self, shape: f64, size: f64) -> f64 {
+        match self {
+            Self::Scale => size,
+            Self::Rate => size.recip(),
+            Self::Mean => size / shape,
+        }
+    }
+}
+
 /// A kind of distribution, with its arguments.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Family {
@@ -65,6 +87,8 @@ pub enum Family {
     Exponential(Slot),
     /// Shape and scale.
     Gamma(Slot, Slot),
+    /// Shape, and a rate or a mean.
+    GammaIn(Slot, Slot, GammaForm),
     /// Shape and scale.
     InverseGamma(Slot, Slot),
     /// Mean and scale.
@@ -84,6 +108,10 @@ pub(crate) fn normal_below(score: f64) -> f64 {
 
 fn log_normal_density(x: f64, mean: f64, stdev: f64) -> f64 {
     -0.5 * (((x - mean) / stdev).powi(2) + TAU.ln()) - stdev.ln()
+}
+
+fn log_gamma_density(x: f64, shape: f64, scale: f64) -> f64 {
+    log_power(x, shape - 1.0) - x / scale - shape * scale.ln() - ln_gamma(shape)
 }
 
 /// The mass between two points under the gamma distribution with scale one, from the tail in which no digits cancel.
@@ -117,9 +145,9 @@ impl Family {
                 log_normal_density(log, mu, sigma) - log
             }
             Self::Exponential(mean) => -x / state[mean] - state[mean].ln(),
-            Self::Gamma(shape, scale) => {
-                let (shape, scale) = (state[shape], state[scale]);
-                log_power(x, shape - 1.0) - x / scale - shape * scale.ln() - ln_gamma(shape)
+            Self::Gamma(shape, scale) => log_gamma_density(x, state[shape], state[scale]),
+            Self::GammaIn(shape, size, form) => {
+                log_gamma_density(x, state[shape], form.scale(state[shape], state[size]))
             }
             Self::InverseGamma(shape, scale) => {
                 let (shape, scale) = (state[shape], state[scale]);
@@ -149,6 +177,10 @@ impl Family {
             Self::LogNormal(arguments) => symmetric(normal_below, arguments.mu_sigma(state), lower.ln(), upper.ln()),
             Self::Exponential(mean) => (-lower / state[mean]).exp() * -((lower - upper) / state[mean]).exp_m1(),
             Self::Gamma(shape, scale) => gamma_mass(state[shape], lower / state[scale], upper / state[scale]),
+            Self::GammaIn(shape, size, form) => {
+                let scale = form.scale(state[shape], state[size]);
+                gamma_mass(state[shape], lower / scale, upper / scale)
+            }
             Self::InverseGamma(shape, scale) => gamma_mass(state[shape], state[scale] / upper, state[scale] / lower),
             Self::Laplace(mean, scale) => {
                 let below = |x: f64| if x < 0.0 { 0.5 * x.exp() } else { 1.0 - 0.5 * (-x).exp() };
@@ -230,6 +262,7 @@ impl Distribution {
             Family::LogNormal(LogNormal { location: first, spread: second, .. })
             | Family::Normal(first, second)
             | Family::Gamma(first, second)
+            | Family::GammaIn(first, second, _)
             | Family::InverseGamma(first, second)
             | Family::Laplace(first, second)
             | Family::Beta(first, second) => vec![first, second],
@@ -254,6 +287,8 @@ mod tests {
             lognormal(LogNormalForm::MeanStdev),
             Family::Exponential(a),
             Family::Gamma(a, b),
+            Family::GammaIn(a, b, GammaForm::Rate),
+            Family::GammaIn(a, b, GammaForm::Mean),
             Family::InverseGamma(a, b),
             Family::Laplace(b, a),
             Family::Beta(a, b),

@@ -17,10 +17,12 @@ mod tree_priors;
 mod tree_state;
 
 pub use clade::{Clade, CladeId};
-pub use clock::{Clock, ClockId, RelaxedClock};
+pub use clock::{
+    BranchRule, Clock, ClockId, FixedLocal, ListedClock, LocalRate, RandomLocal, RateLaw, Region, RelaxedClock,
+};
 pub use density::Density;
 pub(crate) use distribution::normal_below;
-pub use distribution::{Distribution, Family, LogNormal, LogNormalForm};
+pub use distribution::{Distribution, Family, GammaForm, LogNormal, LogNormalForm};
 pub(crate) use gamma::normal_score;
 pub use graph::{Inputs, Model, Source, TermId};
 pub use kernel_density::{KernelDensity, KernelError, KernelScale};

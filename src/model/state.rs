@@ -19,6 +19,8 @@ pub struct TreeId(pub(crate) usize);
 pub struct BranchValues {
     /// The tree.
     pub tree: TreeId,
+    /// Whether they are whole numbers.
+    pub are_whole: bool,
     first: usize,
     nodes: usize,
 }
@@ -77,6 +79,8 @@ pub enum Place {
 pub struct State {
     values: Journal<f64>,
     bounds: Vec<(f64, f64)>,
+    /// For each slot, the tip whose height it is.
+    tips: Vec<Option<(TreeId, Node)>>,
     trees: Vec<TreeState>,
     changed_trees: Marks,
     branch_values: Vec<BranchValues>,
@@ -86,6 +90,7 @@ impl State {
     /// Adds a number without bounds.
     pub fn add_value(&mut self, value: f64) -> Slot {
         self.values.push(value);
+        self.tips.push(None);
         self.bounds.push((f64::NEG_INFINITY, f64::INFINITY));
         Slot(self.bounds.len() - 1)
     }
@@ -103,11 +108,45 @@ impl State {
         TreeId(self.trees.len() - 1)
     }
 
-    /// Adds a number for each branch of a tree, within these bounds and starting at the lower.
+    /// Adds the slot that is a tip's height, and cannot be negative. Setting the slot moves the tip.
+    pub fn add_tip_height(&mut self, tree: TreeId, tip: Node) -> Slot {
+        let slot = self.add_value(self[tree].height(tip));
+        self.restrict(slot, 0.0, f64::INFINITY);
+        self.tips[slot.0] = Some((tree, tip));
+        slot
+    }
+
+    /// The tip whose height a slot is.
+    #[inline]
+    pub fn tip_of(&self, slot: Slot) -> Option<(TreeId, Node)> {
+        self.tips[slot.0]
+    }
+
+    /// The tips of a tree whose heights are slots.
+    pub fn tip_heights(&self, id: TreeId) -> impl Iterator<Item = (Node, Slot)> {
+        self.slots().filter_map(move |slot| self.tip_of(slot).filter(|tip| tip.0 == id).map(|tip| (tip.1, slot)))
+    }
+
+    /// Adds a whole number for each branch of a tree, within these bounds and starting at the lower.
     pub fn add_branch_values(&mut self, tree: TreeId, lower: f64, upper: f64) -> BranchValues {
-        let values = BranchValues { tree, first: self.bounds.len(), nodes: self[tree].node_count() };
+        self.add_on_branches(tree, true, lower, (lower, upper))
+    }
+
+    /// Adds a real number for each branch of a tree.
+    pub fn add_branch_reals(&mut self, tree: TreeId, start: f64, bounds: (f64, f64)) -> BranchValues {
+        self.add_on_branches(tree, false, start, bounds)
+    }
+
+    fn add_on_branches(
+        &mut self,
+        tree: TreeId,
+        are_whole: bool,
+        start: f64,
+        (lower, upper): (f64, f64),
+    ) -> BranchValues {
+        let values = BranchValues { tree, are_whole, first: self.bounds.len(), nodes: self[tree].node_count() };
         for _ in 0..values.nodes {
-            let slot = self.add_value(lower);
+            let slot = self.add_value(start);
             self.restrict(slot, lower, upper);
         }
         self.branch_values.push(values);
@@ -115,8 +154,11 @@ impl State {
     }
 
     /// Puts another tree of the same tips, in the same order, in a tree's place. This cannot be undone.
+    ///
+    /// The tips whose heights are slots must be at those heights.
     pub fn replace_tree(&mut self, id: TreeId, tree: Tree) {
         assert_eq!(tree.taxa(), self[id].taxa());
+        debug_assert!(self.tip_heights(id).all(|(tip, slot)| tree.height(tip) == self[slot]));
         self.trees[id.0] = TreeState::new(tree);
     }
 
@@ -175,6 +217,18 @@ impl State {
         }
     }
 
+    /// How far an entry can move on its own: its bounds, and for a tip's height its parent too.
+    #[inline]
+    pub fn room(&self, entry: Entry) -> (f64, f64) {
+        let (lower, upper) = self.bounds(entry);
+        match entry {
+            Entry::Value(slot) if let Some((tree, tip)) = self.tip_of(slot) => {
+                (lower, upper.min(self[tree].ceiling(tip)))
+            }
+            _ => (lower, upper),
+        }
+    }
+
     /// Edits an entry.
     #[inline]
     pub fn set(&mut self, entry: Entry, value: f64) {
@@ -188,9 +242,12 @@ impl State {
     #[inline]
     pub fn set_value(&mut self, slot: Slot, value: f64) {
         self.values.set(slot.0, value);
+        if let Some((tree, tip)) = self.tip_of(slot) {
+            self.set_height(tree, tip, value);
+        }
     }
 
-    /// Moves a node in time.
+    /// Moves an internal node in time.
     #[inline]
     pub fn set_height(&mut self, tree: TreeId, node: Node, height: f64) {
         self.edit(tree).set_height(node, height);

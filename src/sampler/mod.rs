@@ -14,7 +14,7 @@ pub use chain::{Chain, MoveReport};
 pub use metropolis::{Tally, Tuning};
 pub(crate) use moves::categories::RoundedNormal;
 pub use operators::Operator;
-pub use schedule::{Dimensions, Interval, KeptSum, Start, UnknownSpace};
+pub use schedule::{Apart, Dimensions, Interval, KeptSum, Start, UnknownSpace};
 pub use snapshot::{Foreign, Packed, Snapshot};
 pub use space::Space;
 

@@ -61,7 +61,8 @@ fn each_operator_alone_frees_only_what_it_moves() {
         (0..alone.len()).filter(|&other| other != index).for_each(|other| alone[other].weight = 0.0);
         let (space, states) = (ferine::sampler::Space::new(model.state(), &alone), states(model.clone(), alone));
         // A new root hands its branch's category on, so those can change with the topology.
-        let categories = model.inputs().clocks().find_map(|clock| model.inputs()[clock].branch_values()).unwrap();
+        let categories =
+            model.inputs().clocks().find_map(|clock| model.inputs()[clock].branch_values().next()).unwrap();
         let free = |slot| space.moves_slot(slot) || (categories.node(slot).is_some() && space.moves_topology(tree));
         let free = model.state().slots().map(free).chain([space.moves_root(tree), space.moves_topology(tree)]);
         let (moved, name) = (moved(&states), &operators[index].name);

@@ -19,6 +19,9 @@ pub enum Unfit {
     /// It is not a product of simple parts.
     #[error(transparent)]
     Space(#[from] UnknownSpace),
+    /// A tip's height is free.
+    #[error("sampled tip dates are not supported here")]
+    SampledDates,
     /// Fixed categories go with the nodes' numbers, which a free topology permutes.
     #[error("no operator draws the relaxed clock's rate categories, so Ferine cannot integrate over them")]
     FixedCategories,
@@ -56,8 +59,15 @@ impl Estimator {
     /// It will sample until the standard error is at most `error`, or its chains reach their greatest length.
     pub fn new(model: Model, operators: Vec<Operator>, start: Start, error: f64, mut rng: Rng) -> Result<Self, Unfit> {
         let dimensions = Dimensions::new(&model, &operators)?;
+        if let Some((_, operator)) = dimensions.apart.first() {
+            return Err(UnknownSpace(operator.clone()).into());
+        }
+        let dates = model.state().slots().filter(|&slot| model.state().tip_of(slot).is_some());
+        if dates.into_iter().any(|slot| dimensions.numbers.iter().any(|number| number.slot == slot)) {
+            return Err(Unfit::SampledDates);
+        }
         let fixed = model.likelihoods().filter(|likelihood| !dimensions.clocks.contains(&likelihood.clock));
-        let mut fixed = fixed.filter_map(|likelihood| model.inputs()[likelihood.clock].branch_values());
+        let mut fixed = fixed.flat_map(|likelihood| model.inputs()[likelihood.clock].branch_values());
         if fixed.any(|values| dimensions.trees.contains(&(values.tree, true))) {
             return Err(Unfit::FixedCategories);
         }

@@ -60,6 +60,11 @@ impl Length {
     /// The distribution of a branch's category, whatever it is now.
     #[inline]
     pub fn categories(&self, branch: &Branch) -> RoundedNormal {
-        RoundedNormal::for_rate(branch.count, branch.mu_sigma, self.log_length - branch.duration.ln(), self.changes)
+        RoundedNormal::for_rate(
+            Some(branch.count),
+            branch.mu_sigma,
+            self.log_length - branch.duration.ln(),
+            self.changes,
+        )
     }
 }

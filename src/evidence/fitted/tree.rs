@@ -10,7 +10,7 @@ use super::topology::Splits;
 use crate::data::rollback::{Journal, Marks, Saved, Verdict};
 use crate::data::tree::Node;
 use crate::evidence::chart::Line;
-use crate::model::{BranchValues, Clock, Density, Inputs, LogNormal, Model, Slot, Source, State, TreeId};
+use crate::model::{BranchValues, Clock, Density, Inputs, Model, RateLaw, Slot, Source, State, TreeId};
 use crate::sampler::{Dimensions, Rng};
 
 /// The number that sets the rate of substitution on a tree, with the mean of its unbounded coordinate.
@@ -38,7 +38,7 @@ impl Pace {
 /// A relaxed clock whose categories are free.
 #[derive(Clone, Copy, Debug)]
 struct Relaxed {
-    distribution: LogNormal,
+    distribution: RateLaw,
     categories: BranchValues,
     count: usize,
 }
@@ -198,8 +198,7 @@ impl FittedTree {
     }
 
     fn shared_slots(&self) -> impl Iterator<Item = Slot> {
-        let shapes =
-            self.fit.clocks.iter().flat_map(|(clock, _)| [clock.distribution.location, clock.distribution.spread]);
+        let shapes = self.fit.clocks.iter().flat_map(|(clock, _)| clock.distribution.slots());
         self.fit.pace.0.map(|pace| pace.0.slot).into_iter().chain(shapes)
     }
 }

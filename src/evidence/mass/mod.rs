@@ -3,6 +3,7 @@
 //! Whatever has a known integral is taken out of the product. The rest falls into independent parts, and each is
 //! weighed against a normalised reference: by forward draws where those suffice, else by a ladder of tempered chains.
 
+mod apart;
 mod confine;
 mod forward;
 mod importance;
@@ -18,7 +19,7 @@ pub use improper::{Improper, boundless_priors, improper_priors};
 use self::product::Product;
 use super::Estimate;
 use crate::model::{Model, Slot, TermId, TreeId};
-use crate::sampler::{Operator, Rng, UnknownSpace};
+use crate::sampler::{Operator, Rng, Space, UnknownSpace};
 
 /// A number or a tree of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -45,7 +46,18 @@ pub fn log_mass(
     let known = Estimate::exact(product.integrate_known(&improper));
     let is_proper = |part: &Product| !improper.iter().any(|variable| part.blocks.contains_key(variable));
     let weigh = |part: Product| importance::log_mass(&part, rng).unwrap_or_else(|| ladder::log_mass(part, rng));
-    Ok(known + product.into_parts().into_iter().filter(is_proper).map(weigh).sum())
+    let parts: Vec<_> = product.into_parts().into_iter().filter(is_proper).collect();
+    // Trees are drawn on tips of fixed heights.
+    let state = model.state();
+    let is_drawn = |variable| parts.iter().any(|part| part.blocks.contains_key(&variable));
+    let tips = state.trees().filter(|&tree| is_drawn(Variable::Tree(tree))).flat_map(|tree| state.tip_heights(tree));
+    if let Some((_, slot)) = tips.into_iter().find(|tip| is_drawn(Variable::Number(tip.1))) {
+        let moves = |operator: &&Operator| Space::new(state, std::slice::from_ref(operator)).moves_slot(slot);
+        return Err(UnknownSpace(
+            operators.iter().find(moves).map(|operator| operator.name.clone()).unwrap_or_default(),
+        ));
+    }
+    Ok(known + parts.into_iter().map(weigh).sum())
 }
 
 /// The least number in a range that passes a test, which every larger one passes too. It has eleven right digits.

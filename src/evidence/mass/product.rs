@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use statrs::function::gamma::ln_gamma;
 
-use super::Variable;
 use super::numbers::NumberLaw;
 use super::trees::TreeLaw;
+use super::{Variable, apart};
 use crate::model::{BranchValues, Clock, Entry, Family, KernelDensity, Model, Slot, Statistic, Term, TermId, TreeId};
 use crate::sampler::{Dimensions, KeptSum, Operator, UnknownSpace};
 
@@ -86,7 +86,10 @@ impl Product {
         terms: &[TermId],
         within: &[TermId],
     ) -> Result<Self, UnknownSpace> {
-        let (mut product, owners) = Self::empty(model, Dimensions::new(model, operators)?);
+        let mut dimensions = Dimensions::new(model, operators)?;
+        let with_slots = |(part, name)| (apart::slots(&part, model.state()), Vec::new(), part, name);
+        let mut parts: Vec<_> = std::mem::take(&mut dimensions.apart).into_iter().map(with_slots).collect();
+        let (mut product, owners) = Self::empty(model, dimensions);
         let within = within.iter().filter(|term| !terms.contains(term));
         for (&origin, counts) in terms.iter().map(|term| (term, true)).chain(within.map(|term| (term, false))) {
             for term in split(model.term(origin)) {
@@ -97,10 +100,18 @@ impl Product {
                     continue;
                 };
                 let (slots, trees) = model.inputs().expand(&term.sources());
-                let read = slots.into_iter().map(Variable::Number).chain(trees.into_iter().map(Variable::Tree));
-                let reads = read.filter_map(|variable| owners.get(&variable).copied()).collect();
-                product.factors.push(Factor { term, origin, reads });
+                let read = slots.iter().copied().map(Variable::Number).chain(trees.into_iter().map(Variable::Tree));
+                let reads: BTreeSet<_> = read.filter_map(|variable| owners.get(&variable).copied()).collect();
+                let mut read_apart = parts.iter_mut().filter(|part| slots.iter().any(|slot| part.0.contains(slot)));
+                match (read_apart.next(), read_apart.next()) {
+                    (None, _) => product.factors.push(Factor { term, origin, reads }),
+                    (Some((_, factors, ..)), None) if reads.is_empty() => factors.push(term),
+                    (Some((.., name)), _) => return Err(UnknownSpace(name.clone())),
+                }
             }
+        }
+        for (_, factors, part, name) in parts {
+            product.constant += apart::log_mass(&part, &factors, product.model.state()).ok_or(UnknownSpace(name))?;
         }
         Ok(product)
     }

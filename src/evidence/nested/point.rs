@@ -23,10 +23,8 @@ pub(super) struct Features {
 
 impl Features {
     pub fn new(chain: &Chain, likelihoods: Vec<TermId>) -> Self {
-        let (state, inputs) = (chain.model().state(), chain.model().inputs());
-        let on_branch =
-            |slot| inputs.clocks().any(|id| inputs[id].branch_values().is_some_and(|all| all.node(slot).is_some()));
-        let slots = state.slots().filter(|&slot| !on_branch(slot)).collect();
+        let state = chain.model().state();
+        let slots = state.slots().filter(|&slot| !state.is_on_branch(slot)).collect();
         Self { likelihoods, slots, space: Space::new(state, chain.operators()) }
     }
 

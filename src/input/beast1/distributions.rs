@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     input::{Finite, FromText, Problem},
-    model::{Distribution, Family, LogNormal, LogNormalForm, Slot},
+    model::{Distribution, Family, GammaForm, LogNormal, LogNormalForm, Slot},
 };
 
 fn has(node: &Node, name: &str) -> bool {
@@ -67,11 +67,18 @@ pub fn poisson(reader: &mut Reader, node: &Node) -> Read<Family> {
 }
 
 pub fn gamma(reader: &mut Reader, node: &Node) -> Read<Family> {
-    refuse_arguments(node, &["mean", "rate"], "<shape> and <scale>")?;
     if node.optional("shape")? == Some(0.0) {
         return Ok(Family::OneOnX);
     }
-    Ok(Family::Gamma(positive(reader, node, "shape")?, positive(reader, node, "scale")?))
+    let shape = positive(reader, node, "shape")?;
+    Ok(match ["scale", "rate", "mean"].into_iter().find(|name| has(node, name)) {
+        Some("rate") => Family::GammaIn(shape, positive(reader, node, "rate")?, GammaForm::Rate),
+        Some("mean") => Family::GammaIn(shape, positive(reader, node, "mean")?, GammaForm::Mean),
+        None if node.name().ends_with("Model") => {
+            Family::GammaIn(shape, reader.state().add_value(1.0), GammaForm::Mean)
+        }
+        _ => Family::Gamma(shape, positive(reader, node, "scale")?),
+    })
 }
 
 pub fn inverse_gamma(reader: &mut Reader, node: &Node) -> Read<Family> {

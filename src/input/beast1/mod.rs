@@ -25,6 +25,7 @@ mod statistics;
 mod substitution;
 mod table;
 mod taxa;
+mod tip_dates;
 mod tree_model;
 mod tree_priors;
 mod working_priors;

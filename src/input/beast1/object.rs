@@ -14,12 +14,12 @@ use super::{
     starting_trees::Start,
     statistics::NamedStatistic,
     substitution::{Frequencies, NamedSiteModel, NamedSubstitution},
-    taxa::{Taxa, Taxon},
+    taxa::{Dated, Taxa, Taxon},
     tree_model::NamedTree,
     tree_priors::Speciation,
 };
 use crate::{
-    data::{alphabet::Alphabet, dates::Date},
+    data::alphabet::Alphabet,
     model::{Demography, Distribution},
     run::{Checkpoints, Columns, Trace, TreeLog},
     sampler::Operator,
@@ -68,7 +68,7 @@ macro_rules! objects {
 }
 
 objects! {
-    Date(Date) = "a date";
+    Date(Dated) = "a date";
     Taxon(Rc<Taxon>) = "a taxon";
     Taxa(Taxa) = "a set of taxa",
         Object::Taxon(taxon) => Taxa(Rc::new([taxon.clone()])),

@@ -73,8 +73,10 @@ fn moved(node: &Node, verb: &str) -> Read<(Parameter, String)> {
 /// As [`moved`], for an operator that proposes fractions.
 fn moved_continuously(node: &Node, verb: &str) -> Read<(Parameter, String)> {
     let (entries, name) = moved(node, verb)?;
-    if entries.iter().any(|entry| matches!(entry, Entry::Branch(..))) {
-        return Err(node.error(format!("<{}> cannot move rate categories, which are whole numbers", node.name())));
+    if entries.iter().any(|entry| matches!(entry, Entry::Branch(values, _) if values.are_whole)) {
+        return Err(
+            node.error(format!("<{}> cannot move rate categories or indicators, which are whole numbers", node.name()))
+        );
     }
     Ok((entries, name))
 }
@@ -140,7 +142,7 @@ pub fn bit_flip(reader: &mut Reader, node: &Node) -> Read<Object> {
     let state = reader.state();
     let is_bit = |&entry: &Entry| match entry {
         Entry::Value(slot) => state[slot] == 0.0 || state[slot] == 1.0,
-        Entry::Branch(..) => state.bounds(entry) == (0.0, 1.0),
+        Entry::Branch(values, _) => values.are_whole && state.bounds(entry) == (0.0, 1.0),
         _ => false,
     };
     if !entries.iter().all(is_bit) {
@@ -152,7 +154,7 @@ pub fn bit_flip(reader: &mut Reader, node: &Node) -> Read<Object> {
 /// Whether every entry has a finite lower bound, and whether every one has a finite upper bound, within `range`.
 fn finite_ends(reader: &mut Reader, entries: &[Entry], range: (f64, f64)) -> (bool, bool) {
     let state = reader.state();
-    let bounds = entries.iter().map(|&entry| state.bounds(entry));
+    let bounds = entries.iter().map(|&entry| state.room(entry));
     bounds.fold((true, true), |(below, above), (lower, upper)| {
         (below && lower.max(range.0).is_finite(), above && upper.min(range.1).is_finite())
     })
@@ -193,6 +195,11 @@ pub fn uniform(reader: &mut Reader, node: &Node) -> Read<Object> {
 
 pub fn uniform_integer(reader: &mut Reader, node: &Node) -> Read<Object> {
     let (entries, name) = moved(node, "uniformInteger")?;
+    if entries.iter().any(|entry| matches!(entry, Entry::Branch(values, _) if !values.are_whole)) {
+        return Err(
+            node.error(format!("<{}> cannot move quantiles or rates, which are not whole numbers", node.name()))
+        );
+    }
     let range = uniform_range(reader, node, &entries)?;
     let count = node.count("count", 1..=entries.len())?.unwrap_or(1);
     operator(node, name, Kind::UniformInteger(entries, range, count), None)

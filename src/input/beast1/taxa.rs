@@ -15,10 +15,18 @@ use crate::{
 /// A message lists this many taxa, and counts the rest.
 const NAMES_SHOWN: usize = 5;
 
+/// A date, and how far the true one may lie beyond it, in its own direction.
+#[derive(Clone, Copy)]
+pub struct Dated {
+    date: Date,
+    uncertainty: f64,
+}
+
 /// A sampled organism.
 pub struct Taxon {
     pub name: String,
     pub date: Option<Date>,
+    pub uncertainty: f64,
     pub span: Span,
     /// The name and the text of each `<attr>`.
     attributes: Vec<(String, String)>,
@@ -67,14 +75,20 @@ pub fn date(_: &mut Reader, node: &Node) -> Read<Object> {
     };
     let origin = if node.has("origin") { day("origin", "a day written")? } else { 0.0 };
     let text = node.text("value").ok_or_else(|| node.missing("the attribute `value`"))?;
-    Ok(Object::Date(match Finite::from_text(text.trim()) {
+    let spelling = if node.has("uncertainty") { "uncertainty" } else { "precision" };
+    let Finite(uncertainty) = node.or(spelling, Finite(0.0))?;
+    if uncertainty < 0.0 {
+        return Err(node.error_at(spelling, format!("`{spelling}` cannot be negative")));
+    }
+    let date = match Finite::from_text(text.trim()) {
         Some(Finite(value)) => Date { value, unit, backwards, origin, is_calendar: node.has("origin") },
         // A calendar day is a point in time, whatever the direction says.
         None => {
             let value = day("value", "a number with a decimal point, or a day written")? - origin;
             Date { value, unit, backwards: false, origin, is_calendar: true }
         }
-    }))
+    };
+    Ok(Object::Date(Dated { date, uncertainty }))
 }
 
 pub fn taxon(reader: &mut Reader, node: &Node) -> Read<Object> {
@@ -86,7 +100,8 @@ pub fn taxon(reader: &mut Reader, node: &Node) -> Read<Object> {
         let message = "BEAST's TreeAnnotator and LogCombiner cannot read trees that have `[` in a taxon's name";
         reader.problems.push(Problem::warning(node.span_of("id"), message));
     }
-    let date: Option<Date> = node.first();
+    let dated: Option<Dated> = node.first();
+    let (date, uncertainty) = (dated.map(|it| it.date), dated.map_or(0.0, |it| it.uncertainty));
     let mut attributes = Vec::new();
     for part in node.parts("attr") {
         part.children.iter().for_each(|value| value.taken.set(true));
@@ -99,7 +114,7 @@ pub fn taxon(reader: &mut Reader, node: &Node) -> Read<Object> {
     {
         reader.latest_date = Some(date);
     }
-    let taxon = Rc::new(Taxon { name: name.to_owned(), date, span: node.span(), attributes });
+    let taxon = Rc::new(Taxon { name: name.to_owned(), date, uncertainty, span: node.span(), attributes });
     Ok(Object::Taxon(taxon))
 }
 

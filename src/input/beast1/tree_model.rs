@@ -8,10 +8,11 @@ use super::{
     object::Object,
     starting_trees::Start,
     taxa::{Taxa, listed, members},
+    tip_dates::Dates,
 };
 use crate::{
     data::tree::Tree,
-    model::{CladeId, Parameter, TreeId},
+    model::{CladeId, Entry, Parameter, TreeId},
 };
 
 /// A tree of the model.
@@ -37,13 +38,29 @@ pub fn tree_model(reader: &mut Reader, node: &Node) -> Read<Object> {
         let root = reader.state().heights(id, false, true);
         adopt_heights(reader, part, None, root)?;
     }
+    let numbers: HashMap<_, _> = tips.iter().map(|tip| tip.name.clone()).zip(0..).collect();
+    let mut dates = Dates::new(id, &taxa, &numbers);
+    for part in node.parts("leafHeight") {
+        let taxon = part.text("taxon").ok_or_else(|| part.missing("the attribute `taxon`"))?;
+        let slot = dates.of_taxon(reader, part, taxon)?;
+        adopt_heights(reader, part, None, vec![Entry::Value(slot)])?;
+        let id = part.children.first().and_then(Node::id);
+        reader.analysis.names.parameters.extend(id.map(|id| (id.to_owned(), vec![slot])));
+    }
+    for part in node.parts("leafHeights") {
+        let set = members(part)?;
+        let slots = set.names().map(|taxon| dates.of_taxon(reader, part, taxon).map(Entry::Value));
+        let heights = slots.collect::<Read<_>>()?;
+        adopt_heights(reader, part, None, heights)?;
+    }
     for part in node.parts("nodeHeights") {
-        part.only("leafNodes", false)?;
+        let leaves = part.or("leafNodes", false)?;
         let (inner, root) = (part.or("internalNodes", false)?, part.or("rootNode", false)?);
-        if !inner && !root {
-            return Err(part.missing("`internalNodes` or `rootNode` to be true"));
+        if !inner && !root && !leaves {
+            return Err(part.missing("`internalNodes`, `rootNode` or `leafNodes` to be true"));
         }
-        let heights = reader.state().heights(id, inner, root);
+        let mut heights = reader.state().heights(id, inner, root);
+        heights.extend((0..if leaves { tips.len() } else { 0 }).map(|tip| Entry::Value(dates.of_tip(reader, tip))));
         adopt_heights(reader, part, Some(format!("nodeHeights({name})")), heights)?;
     }
     let oldest = tips.iter().map(|tip| tip.height).fold(0.0, f64::max);
@@ -51,8 +68,7 @@ pub fn tree_model(reader: &mut Reader, node: &Node) -> Read<Object> {
     reader.describe(node, format_args!("{} tips, {ages}", tips.len()));
     reader.analysis.starting_trees.push((id, recipe));
     reader.analysis.names.trees.push((name.clone(), id));
-    let tips = Rc::new(tips.into_iter().map(|tip| tip.name).zip(0..).collect());
-    Ok(Object::Tree(NamedTree { id, name, taxa, tips }))
+    Ok(Object::Tree(NamedTree { id, name, taxa, tips: Rc::new(numbers) }))
 }
 
 fn adopt_heights(reader: &mut Reader, part: &Node, name: Option<String>, heights: Parameter) -> Read<()> {
@@ -69,11 +85,16 @@ fn adopt_heights(reader: &mut Reader, part: &Node, name: Option<String>, heights
 impl NamedTree {
     /// The clade of the taxa in `part`.
     pub(super) fn clade(&self, reader: &mut Reader, part: &Node) -> Read<CladeId> {
+        Ok(reader.analysis.model.add_clade(self.id, self.tips_in(part)?))
+    }
+
+    /// The tips of the taxa in `part`.
+    pub(super) fn tips_in(&self, part: &Node) -> Read<Vec<usize>> {
         let taxa = members(part)?;
         let absent = listed(taxa.names().filter(|name| !self.tips.contains_key(*name)));
         if !absent.is_empty() {
             return Err(part.error(format!("the tree `{}` lacks {absent}", self.name)));
         }
-        Ok(reader.analysis.model.add_clade(self.id, taxa.names().map(|name| self.tips[name]).collect()))
+        Ok(taxa.names().map(|name| self.tips[name]).collect())
     }
 }

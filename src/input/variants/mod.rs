@@ -14,7 +14,7 @@ use self::{dates::Sampling, editor::Editor};
 use super::{Document, Problem, Source, Span, beast1::Dialect};
 use crate::{
     evidence::bets::{ClockKind, Dates, Design, Figure, TreeDesign, Variant, free_rates},
-    model::{Clock, LogNormalForm, Model, TermId, TreeId},
+    model::{Clock, LogNormalForm, Model, RateLaw, TermId, TreeId},
     run::Analysis,
     sampler::{Dimensions, Rng},
     summary::root_to_tip::{Regression, regress},
@@ -105,6 +105,10 @@ fn edit<T>(
     Ok((Source { name: name.to_owned(), text: editor.finish() }, outcome))
 }
 
+/// The elements that no variant can be derived from, or no working prior fitted to.
+const UNTESTABLE: &str =
+    "leafHeight leafHeights continuousBranchRates randomLocalClockModel localClockModel bitFlipOperator";
+
 /// Fails unless the dates can make a difference to the file's model.
 fn check(editor: &Editor, analysis: &Analysis) -> Result<(), Problem> {
     let at = |tag, index: usize| editor.all(tag).get(index).unwrap_or(&editor.root).span.clone();
@@ -116,6 +120,19 @@ fn check(editor: &Editor, analysis: &Analysis) -> Result<(), Problem> {
             skygrid.span.clone(),
             "a test under a skygrid is not supported, because its prior is improper",
         ));
+    }
+    if let Some(odd) = editor.all(UNTESTABLE).first() {
+        return Err(Problem::error(odd.span.clone(), format!("a test of a file with <{}> is not supported", odd.name)));
+    }
+    let (inputs, state) = (analysis.model.inputs(), analysis.model.state());
+    if state.slots().any(|slot| state.tip_of(slot).is_some()) {
+        return Err(Problem::error(at("treeModel", 0), "a test with sampled tip dates is not supported"));
+    }
+    let is_gamma =
+        |id| matches!(&inputs[id], Clock::Relaxed(clock) if matches!(clock.distribution, RateLaw::Gamma(..)));
+    if inputs.clocks().any(is_gamma) {
+        let message = "a test under a gamma or an exponential clock is not supported";
+        return Err(Problem::error(at("discretizedBranchRates", 0), message));
     }
     let space = Dimensions::new(&analysis.model, &analysis.operators);
     let space = space.map_err(|error| Problem::error(at("operators", 0), error.to_string()))?;
@@ -257,6 +274,6 @@ fn first_rate(analysis: &Analysis) -> Option<String> {
 
 /// Whether a relaxed clock has its standard deviation in the unit of its rates.
 fn spread_is_a_rate(Analysis { model, .. }: &Analysis) -> bool {
-    let is_real = |id| matches!(&model.inputs()[id], Clock::Relaxed(clock) if clock.distribution.form == LogNormalForm::MeanStdev);
+    let is_real = |id| matches!(&model.inputs()[id], Clock::Relaxed(clock) if matches!(clock.distribution, RateLaw::LogNormal(law) if law.form == LogNormalForm::MeanStdev));
     model.likelihoods().map(|likelihood| likelihood.clock).any(is_real)
 }

@@ -64,10 +64,13 @@ impl Inputs {
                 Source::Clade(clade) => trees.push(self[clade].tree),
                 Source::Clock(clock) => {
                     slots.extend(self[clock].shared_slots());
-                    slots.extend(self[clock].branch_values().into_iter().flat_map(BranchValues::slots));
+                    slots.extend(self[clock].branch_values().flat_map(BranchValues::slots));
+                    trees.extend(self[clock].shaping_tree());
                 }
             }
         }
+        trees.dedup();
+        slots.extend(trees.iter().flat_map(|&tree| self.state.tip_heights(tree)).map(|tip| tip.1));
         (slots, trees)
     }
 }
@@ -93,8 +96,8 @@ impl Index<CladeId> for Inputs {
 /// What must follow when a slot or a tree changes.
 #[derive(Clone, Debug, Default)]
 struct Dependants {
-    /// Clocks for a slot, clades for a tree.
-    derived: Vec<usize>,
+    clocks: Vec<usize>,
+    clades: Vec<usize>,
     terms: Vec<usize>,
 }
 
@@ -233,7 +236,7 @@ impl Model {
         state.refresh();
         for (index, clock) in clocks.iter_mut().enumerate() {
             self.stale_clocks.insert(index);
-            clock.update(state);
+            clock.update(state, true);
         }
         for (index, clade) in clades.iter_mut().enumerate() {
             self.stale_clades.insert(index);
@@ -251,7 +254,8 @@ impl Model {
         self.of_slot = vec![Dependants::default(); self.state().slots().len()];
         self.of_tree = vec![Dependants::default(); self.state().trees().len()];
         for (index, clock) in self.inputs.clocks.iter().enumerate() {
-            clock.shared_slots().for_each(|slot| self.of_slot[slot.0].derived.push(index));
+            clock.cached_slots().for_each(|slot| self.of_slot[slot.0].clocks.push(index));
+            clock.shaping_tree().into_iter().for_each(|tree| self.of_tree[tree.0].clocks.push(index));
         }
         for index in (0..self.terms.len()).filter(|&index| self.powers[index].is_some()) {
             let sources = self.terms[index].sources();
@@ -261,7 +265,7 @@ impl Model {
             // A clade that is only logged need not follow each step.
             for source in sources {
                 if let Source::Clade(clade) = source {
-                    self.of_tree[self.inputs[clade].tree.0].derived.push(clade.0);
+                    self.of_tree[self.inputs[clade].tree.0].clades.push(clade.0);
                 }
             }
         }
@@ -273,18 +277,22 @@ impl Model {
         if !state.is_valid() {
             return f64::NEG_INFINITY;
         }
-        for slot in state.changed_slots() {
-            let dependants = &self.of_slot[slot.0];
-            for &clock in &dependants.derived {
+        let mut follow_clocks = |dependants: &Dependants| {
+            for &clock in &dependants.clocks {
                 if self.stale_clocks.insert(clock) {
-                    clocks[clock].update(state);
+                    clocks[clock].update(state, false);
                 }
             }
+        };
+        for slot in state.changed_slots() {
+            let dependants = &self.of_slot[slot.0];
+            follow_clocks(dependants);
             dependants.terms.iter().for_each(|&term| _ = self.stale_terms.insert(term));
         }
         for tree in state.changed_trees() {
             let dependants = &self.of_tree[tree.0];
-            for &clade in &dependants.derived {
+            follow_clocks(dependants);
+            for &clade in &dependants.clades {
                 if !state[tree].rewired().is_empty() && self.stale_clades.insert(clade) {
                     clades[clade].update(state);
                 }

@@ -159,7 +159,7 @@ impl TreeLikelihood {
         let (state, clock) = (&inputs.state, &inputs[self.clock]);
         let tree = &state[self.tree];
         let mut update = |node| self.lengths.set(node, clock.rate(state, node) * tree.duration(node));
-        let all = afresh || tree.moved_widely() || clock.shared_slots().any(|slot| state.is_changed(slot));
+        let all = afresh || tree.moved_widely() || clock.is_changed_widely(state);
         if all {
             (0..tree.node_count()).for_each(update);
             return true;
@@ -172,6 +172,7 @@ impl TreeLikelihood {
             }
         }
         tree.rewired().iter().for_each(|&node| update(node));
+        clock.changed_branches().iter().for_each(|&node| update(node));
         state.changed_slots().filter_map(|slot| clock.node_of(slot)).for_each(update);
         false
     }

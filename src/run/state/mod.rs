@@ -19,7 +19,7 @@ use crate::{
 /// The values that a tree's branches carry, in the order of a state file's columns.
 fn branch_values(model: &Model, tree: TreeId) -> Vec<BranchValues> {
     let inputs = model.inputs();
-    inputs.clocks().filter_map(|clock| inputs[clock].branch_values()).filter(|values| values.tree == tree).collect()
+    inputs.clocks().flat_map(|clock| inputs[clock].branch_values()).filter(|values| values.tree == tree).collect()
 }
 
 /// Replaces the file in one step with the chain's state, whose number is `state`.

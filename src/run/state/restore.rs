@@ -50,7 +50,7 @@ pub fn restore(analysis: &mut Analysis, saved: &SavedState) -> Result<Vec<String
 }
 
 fn restore_tree(model: &mut Model, id: TreeId, saved: &SavedTree) -> Result<(), String> {
-    let tips = model.state()[id].tips();
+    let mut tips = model.state()[id].tips();
     if saved.nodes.len() != 2 * tips.len() - 1 {
         return Err(format!("has {} nodes, and needs {}", saved.nodes.len(), 2 * tips.len() - 1));
     }
@@ -59,6 +59,12 @@ fn restore_tree(model: &mut Model, id: TreeId, saved: &SavedTree) -> Result<(), 
     for (number, node) in numbers.iter_mut().zip(&saved.nodes[..tips.len()]) {
         let name = node.taxon.as_deref().unwrap_or_default();
         *number = unseen.remove(name).ok_or_else(|| format!("has `{name}`, which is unknown or repeated"))?;
+    }
+    let mut heights = vec![0.0; tips.len()];
+    numbers.iter().zip(&saved.nodes[..tips.len()]).for_each(|(&tip, node)| heights[tip] = node.height);
+    for (tip, slot) in model.state().tip_heights(id).collect::<Vec<_>>() {
+        tips[tip].height = heights[tip];
+        model.state_mut().set_value(slot, heights[tip]);
     }
     let mut joins: Vec<_> = saved.nodes[tips.len()..].iter().map(|node| ([Node::MAX; 2], node.height)).collect();
     for (&number, node) in numbers.iter().zip(&saved.nodes) {

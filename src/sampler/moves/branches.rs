@@ -2,21 +2,23 @@
 
 use rand::RngExt;
 
-use super::categories::{RoundedNormal, category_at};
+use super::bactrian;
+use super::categories::{RoundedNormal, category_at, score_of};
 use crate::data::tree::Node;
-use crate::model::{BranchValues, ClockId, LogNormal, Model, RelaxedClock, State, TreeLikelihood, normal_score};
+use crate::model::{BranchRule, BranchValues, Clock, ClockId, Model, RateLaw, State, TreeLikelihood};
 use crate::sampler::{Rng, Tally};
 
 /// A branch whose rate would take up less of a change than this is left alone, which is quicker.
 const LEAST_YIELD: f64 = 0.2;
 
-/// A relaxed clock whose categories are free, with the number of changes that each of its branches carries.
+/// A relaxed clock, in categories or in continuous quantiles, with the number of changes that each of its branches carries.
 #[derive(Clone, Debug)]
 pub(in crate::sampler) struct Rates {
     pub clock: ClockId,
     pub categories: BranchValues,
-    distribution: LogNormal,
-    count: usize,
+    distribution: RateLaw,
+    /// The number of categories, unless they are quantiles.
+    count: Option<usize>,
     /// The number of sites that the clock acts on.
     pub sites: f64,
     pub changes: Vec<f64>,
@@ -24,17 +26,22 @@ pub(in crate::sampler) struct Rates {
     pub sharpness: f64,
 }
 
-/// The mean and the standard deviation of the logarithm of rates.
+/// The mean and the standard deviation of the logarithm of rates. Proposals take any family for a lognormal.
 pub(in crate::sampler) type MuSigma = (f64, f64);
 
 impl Rates {
-    pub fn new(model: &Model, id: ClockId, clock: &RelaxedClock) -> Self {
+    /// Unless the clock is of another kind.
+    pub fn new(model: &Model, id: ClockId) -> Option<Self> {
+        let (distribution, categories, count) = match &model.inputs()[id] {
+            Clock::Relaxed(clock) => (clock.distribution, clock.categories, Some(clock.category_count())),
+            clock if let Some(&BranchRule::Quantiles(law, quantiles)) = clock.rule() => (law, quantiles, None),
+            _ => return None,
+        };
         let partitions =
             model.likelihoods().filter(|likelihood| likelihood.clock == id).flat_map(TreeLikelihood::partitions);
         let sites = partitions.map(|(patterns, _)| patterns.site_count() as f64).sum();
-        let (categories, distribution) = (clock.categories, clock.distribution);
         let changes = vec![0.0; categories.slots().count()];
-        Self { clock: id, categories, distribution, count: clock.category_count(), sites, changes, sharpness: 1.0 }
+        Some(Self { clock: id, categories, distribution, count, sites, changes, sharpness: 1.0 })
     }
 
     pub fn mu_sigma(&self, state: &State) -> MuSigma {
@@ -42,7 +49,7 @@ impl Rates {
     }
 
     pub fn rate(&self, category: f64, (mu, sigma): MuSigma) -> f64 {
-        (mu + sigma * normal_score((category + 0.5) / self.count as f64)).exp()
+        (mu + sigma * score_of(category, self.count, || 0.5)).exp()
     }
 
     /// About the posterior of a branch's category, if the data put the branch near a length.
@@ -70,12 +77,21 @@ impl Rates {
         let sigma = self.mu_sigma(model.state()).1;
         for node in model.state()[self.categories.tree].branches() {
             tally.begin();
-            let reach = (self.count as f64 * (1.5 / (1.0 + self.changes[node] * sigma * sigma).sqrt()).min(0.5)).ceil();
-            let distance = rng.random_range(1..=reach as u32) as usize;
             let (slot, state) = (self.categories.slot(node), model.state_mut());
-            let turned = state[slot] as usize + if rng.random() { distance } else { self.count - distance };
-            state.set_value(slot, (turned - if turned >= self.count { self.count } else { 0 }) as f64);
-            tally.decide(model, Some(0.0), rng);
+            let narrowness = (1.0 + self.changes[node] * sigma * sigma).sqrt();
+            let hastings = if let Some(count) = self.count {
+                let reach = (count as f64 * (1.5 / narrowness).min(0.5)).ceil();
+                let distance = rng.random_range(1..=reach as u32) as usize;
+                let turned = state[slot] as usize + if rng.random() { distance } else { count - distance };
+                state.set_value(slot, (turned - if turned >= count { count } else { 0 }) as f64);
+                0.0
+            } else {
+                let old = score_of(state[slot], None, || 0.5);
+                let new = old + 2.3 / narrowness * bactrian(rng);
+                state.set_value(slot, category_at(new, None));
+                0.5 * (old * old - new * new)
+            };
+            tally.decide(model, Some(hastings), rng);
         }
     }
 
@@ -101,7 +117,7 @@ impl Rates {
         rng: &mut Rng,
     ) -> f64 {
         // Every factor is symmetric in the two states, so that the reverse move undoes the map.
-        let (variance, count) = (old_sigma * new_sigma, self.count as f64);
+        let (variance, count) = (old_sigma * new_sigma, self.count);
         let narrowing = if old_sigma == new_sigma { 0.0 } else { (old_sigma / new_sigma).ln() };
         let mut hastings = 0.0;
         for node in branches {
@@ -112,7 +128,7 @@ impl Rates {
             let (tree, slot) = (&state[self.categories.tree], self.categories.slot(node));
             let loss = old_mu - new_mu + (tree.accepted().duration(node) / tree.duration(node)).ln();
             let stretch = if narrowing == 0.0 { 1.0 } else { (share * narrowing).exp() };
-            let old = normal_score((state[slot] + rng.random::<f64>()) / count);
+            let old = score_of(state[slot], count, || rng.random());
             let new = old * stretch + share * loss * (stretch / variance).sqrt();
             if !new.is_finite() {
                 return f64::NEG_INFINITY;

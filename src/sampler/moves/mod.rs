@@ -4,9 +4,11 @@ pub(super) mod axis;
 pub(super) mod branches;
 pub(super) mod categories;
 pub(super) mod directions;
+pub(super) mod local;
 pub(super) mod nodes;
 pub(super) mod polytomy;
 pub(super) mod shift;
+pub(super) mod tips;
 
 use rand::RngExt;
 use rand_distr::StandardNormal;

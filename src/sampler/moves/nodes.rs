@@ -1,6 +1,7 @@
 //! Moves on single node heights.
 
 use super::branches::{MuSigma, Rates};
+use super::tips::Date;
 use super::{BACTRIAN_TARGET, bactrian};
 use crate::data::tree::{Node, Tree};
 use crate::model::{Model, TreeId};
@@ -15,12 +16,14 @@ pub(in crate::sampler) struct Heights {
     pub inner_tally: Tally,
     pub root_tally: Tally,
     pub root_tuning: Tuning,
+    pub dates: Vec<Date>,
+    pub date_tally: Tally,
     /// The relaxed clocks on this tree, by their place in the sampler's list.
     clocks: Vec<(usize, MuSigma)>,
 }
 
 impl Heights {
-    pub fn new(model: &Model, tree: TreeId, rates: &[Rates]) -> Self {
+    pub fn new(model: &Model, tree: TreeId, rates: &[Rates], dates: Vec<Date>) -> Self {
         let clocks = (0..rates.len()).filter(|&index| rates[index].categories.tree == tree);
         Self {
             tree,
@@ -28,13 +31,18 @@ impl Heights {
             inner_tally: Tally::default(),
             root_tally: Tally::default(),
             root_tuning: Tuning::new(0.5, Some(BACTRIAN_TARGET)),
+            dates,
+            date_tally: Tally::default(),
             clocks: clocks.map(|index| (index, MuSigma::default())).collect(),
         }
     }
 
-    /// Proposes a new height for each internal node, and twice more for the root.
+    /// Proposes a new height for each free tip and each internal node, and twice more for the root.
     pub fn sweep(&mut self, model: &mut Model, rates: &[Rates], rng: &mut Rng) {
         self.clocks.iter_mut().for_each(|(index, shape)| *shape = rates[*index].mu_sigma(model.state()));
+        for date in &mut self.dates {
+            date.step(model, self.tree, (rates, &self.clocks), &mut self.date_tally, rng);
+        }
         let root = model.state()[self.tree].root();
         for node in model.state()[self.tree].internal_nodes().chain([root; 2]) {
             let tree = &model.state()[self.tree];

@@ -87,7 +87,7 @@ pub(super) fn exchange_integers(state: &mut State, entries: &[Entry], most: u32,
 
 pub(super) fn walk(state: &mut State, entries: &[Entry], boundary: Boundary, size: f64, rng: &mut Rng) -> Proposal {
     let &entry = entries.choose(rng)?;
-    let (old, (lower, upper)) = (state.get(entry), state.bounds(entry));
+    let (old, (lower, upper)) = (state.get(entry), state.room(entry));
     let step = (2.0 * rng.random::<f64>() - 1.0) * size;
     let (new, hastings) = match boundary {
         Boundary::Reject => (old + step, 0.0),
@@ -112,7 +112,7 @@ pub(in crate::sampler) fn reflect(old: f64, step: f64, lower: f64, upper: f64) -
 }
 
 fn narrowed(state: &State, entry: Entry, range: (f64, f64)) -> Option<(f64, f64)> {
-    let (lower, upper) = state.bounds(entry);
+    let (lower, upper) = state.room(entry);
     // From outside the range there would be no way back.
     (range.0..=range.1).contains(&state.get(entry)).then_some((lower.max(range.0), upper.min(range.1)))
 }

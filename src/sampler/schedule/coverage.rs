@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use crate::model::{Entry, Slot, State, TreeId};
+use crate::model::{Entry, RandomLocal, Slot, State, TreeId};
 use crate::sampler::moves::axis::Axis;
-use crate::sampler::operators::{Boundary, Kind, Operator, ScaleMode};
+use crate::sampler::operators::{Boundary, Indicators, Kind, Operator, ScaleMode};
 
 /// A bound beyond this stands for none. Odds against the largest number would overflow.
 const FARTHEST_BOUND: f64 = 1e30;
@@ -17,6 +17,10 @@ pub(super) struct Coverage {
     pub axes: BTreeMap<Slot, Axis>,
     free: HashSet<Entry>,
     sums: Vec<(Vec<Entry>, Vec<f64>)>,
+    /// The heights of tips that have room to move, each with its tree.
+    tips: BTreeMap<Slot, TreeId>,
+    /// The flips of all indicators on a tree's branches.
+    branch_flips: Vec<Indicators>,
     /// The trees whose heights are all free.
     pub heights: Vec<TreeId>,
     /// Those of them whose topology is free too.
@@ -34,6 +38,17 @@ impl Coverage {
                 Kind::Scale(entries, ScaleMode::Together) => coverage.add_scaled(state, entries.iter()),
                 Kind::UpDown(up, down) => coverage.add_scaled(state, up.iter().chain(down)),
                 _ => {}
+            }
+        }
+        // BEAST pins the youngest tip, since its uncertainty lies below zero.
+        let tips = state.trees().flat_map(|tree| state.tip_heights(tree).map(move |tip| (tip.1, tree)));
+        for (slot, tree) in tips {
+            let (lower, upper) = state.bounds(Entry::Value(slot));
+            if lower == upper {
+                coverage.axes.remove(&slot);
+                coverage.free.insert(Entry::Value(slot));
+            } else {
+                coverage.tips.insert(slot, tree);
             }
         }
         coverage.heights = state.trees().filter(|&tree| coverage.frees(&state.heights(tree, true, true))).collect();
@@ -86,9 +101,12 @@ impl Coverage {
                 entries.iter().filter(|&&entry| spans(entry, *range)).for_each(|&entry| self.add_real(state, entry));
             }
             Kind::UniformInteger(entries, range, _) => {
-                self.free.extend(
-                    entries.iter().filter(|&&entry| matches!(entry, Entry::Branch(..)) && spans(entry, *range)),
-                );
+                let is_whole = |entry| matches!(entry, Entry::Branch(values, _) if values.are_whole);
+                self.free.extend(entries.iter().filter(|&&entry| is_whole(entry) && spans(entry, *range)));
+            }
+            Kind::BitFlip(flips) if matches!(flips.entries[..], [Entry::Branch(values, _), ..] if flips.entries == values.parameter()) =>
+            {
+                self.branch_flips.push(flips.clone());
             }
             &(Kind::SubtreeSlide(tree, _) | Kind::SubtreeLeap(tree)) => {
                 self.free.extend(state.heights(tree, true, true))
@@ -99,8 +117,8 @@ impl Coverage {
 
     fn add_real(&mut self, state: &State, entry: Entry) {
         match entry {
-            Entry::Branch(..) => return,
-            Entry::Root(_) | Entry::Inner(..) => {}
+            Entry::Branch(values, _) if values.are_whole => return,
+            Entry::Root(_) | Entry::Inner(..) | Entry::Branch(..) => {}
             Entry::Value(slot) => {
                 let (lower, upper) = state.bounds(entry);
                 let axis = match state[slot] {
@@ -117,7 +135,10 @@ impl Coverage {
     fn add_sum(&mut self, state: &State, entries: &[Entry], weights: &[f64]) {
         let member = |(&entry, &weight): (&Entry, &f64)| match entry {
             Entry::Value(slot)
-                if state.bounds(entry).0 >= 0.0 && state[slot] > 0.0 && !self.axes.contains_key(&slot) =>
+                if state.bounds(entry).0 >= 0.0
+                    && state[slot] > 0.0
+                    && !self.axes.contains_key(&slot)
+                    && state.tip_of(slot).is_none() =>
             {
                 Some((slot, weight))
             }
@@ -139,6 +160,12 @@ impl Coverage {
         }
     }
 
+    /// The flips of a random local clock's indicators, if its rates are free too.
+    pub fn local_flips(&self, clock: &RandomLocal) -> Option<&Indicators> {
+        let flips = self.branch_flips.iter().find(|flips| flips.entries[0] == Entry::Branch(clock.indicators, 0));
+        flips.filter(|_| self.frees(&clock.rates.parameter()))
+    }
+
     /// Whether all these entries are free.
     pub fn frees(&self, entries: &[Entry]) -> bool {
         entries.iter().all(|entry| self.free.contains(entry))
@@ -154,7 +181,8 @@ impl Coverage {
     pub fn covers(&self, kind: &Kind) -> bool {
         let on_free_tree = |entry: &Entry| match entry {
             Entry::Root(tree) | Entry::Inner(tree, _) => self.heights.contains(tree),
-            _ => true,
+            Entry::Value(slot) => self.tips.get(slot).is_none_or(|tree| self.heights.contains(tree)),
+            Entry::Branch(..) => true,
         };
         let scaled = |entries: &[Entry]| entries.iter().all(|entry| self.scales(*entry) && on_free_tree(entry));
         let free = |entries: &[Entry]| self.frees(entries) && entries.iter().all(on_free_tree);
@@ -167,7 +195,9 @@ impl Coverage {
             Kind::RandomWalk(entries, _) | Kind::Uniform(entries, _) | Kind::Swap(entries, _) => free(entries),
             Kind::IntegerExchange(..) | Kind::BitFlip(_) => false,
             Kind::Skygrid(grid) => free(&grid.entries()),
-            Kind::UniformInteger(entries, ..) => free(entries) && matches!(entries[..], [Entry::Branch(..), ..]),
+            Kind::UniformInteger(entries, ..) => {
+                free(entries) && matches!(entries[..], [Entry::Branch(values, _), ..] if values.are_whole)
+            }
             Kind::SubtreeSlide(tree, _)
             | Kind::SubtreeLeap(tree)
             | Kind::NarrowExchange(tree)

@@ -1,9 +1,10 @@
 //! A file's state space as a product of simple parts, over which densities can be normalised.
 
 use super::coverage::Coverage;
-use crate::model::{Clock, ClockId, Entry, Model, Slot, TreeId};
-use crate::sampler::Operator;
+use crate::model::{BranchValues, Clock, ClockId, Entry, Model, Slot, TreeId};
 use crate::sampler::moves::axis::Axis;
+use crate::sampler::operators::{Indicators, Kind};
+use crate::sampler::{Operator, Space};
 
 /// A number that can take any value between two bounds, which may be infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +26,15 @@ pub struct KeptSum {
     pub total: f64,
 }
 
+/// A part of the space that can be integrated over only if its prior is independent of the rest.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Apart {
+    /// Indicators, under the measure of their flips.
+    Indicators(Indicators),
+    /// A real number on each branch.
+    Reals(BranchValues),
+}
+
 /// Operators whose state space is no such product, such as one that moves only some of a tree's heights.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("the states that the operator `{0}` reaches are not a space that Ferine can integrate over")]
@@ -44,16 +54,33 @@ pub struct Dimensions {
     pub trees: Vec<(TreeId, bool)>,
     /// The relaxed clocks whose categories are free.
     pub clocks: Vec<ClockId>,
+    /// The other parts, each with the name of an operator on it.
+    pub apart: Vec<(Apart, String)>,
 }
 
 impl Dimensions {
     /// The space of these operators around the model's state.
     pub fn new(model: &Model, operators: &[Operator]) -> Result<Self, UnknownSpace> {
         let (state, coverage) = (model.state(), Coverage::new(model.state(), operators));
-        if let Some(odd) = operators.iter().find(|operator| operator.weight > 0.0 && !coverage.covers(&operator.kind)) {
-            return Err(UnknownSpace(odd.name.clone()));
-        }
         let mut dimensions = Self::default();
+        let on_branches = model.inputs().clocks().flat_map(|clock| model.inputs()[clock].branch_values());
+        let reals: Vec<_> = on_branches.filter(|values| !values.are_whole).collect();
+        for operator in operators.iter().filter(|operator| operator.weight > 0.0) {
+            let moves =
+                |values: &&BranchValues| Space::new(state, std::slice::from_ref(operator)).moves_slot(values.slot(0));
+            let parts = match &operator.kind {
+                Kind::BitFlip(flips) => vec![Apart::Indicators(flips.clone())],
+                kind if coverage.covers(kind) => {
+                    reals.iter().filter(moves).map(|&values| Apart::Reals(values)).collect()
+                }
+                _ => return Err(UnknownSpace(operator.name.clone())),
+            };
+            for part in parts {
+                if dimensions.apart.iter().all(|known| known.0 != part) {
+                    dimensions.apart.push((part, operator.name.clone()));
+                }
+            }
+        }
         for (&slot, axis) in &coverage.axes {
             let (lower, upper) = state.bounds(Entry::Value(slot));
             match axis {

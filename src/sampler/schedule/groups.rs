@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::coverage::Coverage;
 use crate::data::memory::Keeper;
-use crate::model::{Entry, Model, Slot};
+use crate::model::{BranchRule, Entry, Model, Slot};
 use crate::sampler::moves::axis::{Axis, Scratch};
 use crate::sampler::moves::branches::Rates;
 use crate::sampler::moves::directions::Directions;
@@ -63,6 +63,7 @@ impl Groups {
     pub fn new(model: &Model, coverage: &Coverage) -> Self {
         let mut groups = Self::default();
         let mut left = coverage.axes.clone();
+        left.retain(|&slot, _| model.state().tip_of(slot).is_none());
         fn take(left: &mut BTreeMap<Slot, Axis>, slots: impl IntoIterator<Item = Slot>) -> Vec<Axis> {
             slots.into_iter().filter_map(|slot| left.remove(&slot)).collect()
         }
@@ -71,6 +72,11 @@ impl Groups {
         for likelihood in model.likelihoods() {
             let clock =
                 model.inputs()[likelihood.clock].shared_slots().next().filter(|rate| coverage.axes.contains_key(rate));
+            if let Some(BranchRule::FixedLocal(local)) = model.inputs()[likelihood.clock].rule() {
+                groups
+                    .lengths
+                    .extend(local.absolute_rates().skip(1).filter_map(|rate| coverage.axes.get(&rate).cloned()));
+            }
             let gaps = coverage.heights.contains(&likelihood.tree).then_some(Axis::Gaps(likelihood.tree));
             for (_, site) in likelihood.partitions() {
                 // Older files fix the clock, and sample the site model's rate in its place.

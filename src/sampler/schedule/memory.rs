@@ -28,10 +28,13 @@ impl Schedule {
             keeper.keep("changes", &mut rates.changes);
             keeper.keep("sharpness", &mut rates.sharpness);
         });
+        keeper.each("local changes", &mut self.local_changes, |changes, keeper| changes.remember(keeper));
         keeper.each("heights", &mut self.heights, |(heights, polytomies), keeper| {
             keeper.keep("inner tally", &mut heights.inner_tally);
             keeper.keep("root tally", &mut heights.root_tally);
             keeper.keep("root tuning", &mut heights.root_tuning);
+            keeper.keep("date tally", &mut heights.date_tally);
+            keeper.each("date", &mut heights.dates, |date, keeper| keeper.keep("tunings", &mut date.tunings));
             polytomies.iter_mut().for_each(|polytomies| keeper.keep("polytomy tally", &mut polytomies.tally));
         });
     }

@@ -10,17 +10,19 @@ mod warm_up;
 
 use self::budget::Budget;
 use self::coverage::Coverage;
-pub use self::dimensions::{Dimensions, Interval, KeptSum, UnknownSpace};
+pub use self::dimensions::{Apart, Dimensions, Interval, KeptSum, UnknownSpace};
 use self::groups::Groups;
 pub use self::warm_up::Start;
 use super::moves::axis::Scratch;
 use super::moves::branches::Rates;
+use super::moves::local::LocalChanges;
 use super::moves::nodes::Heights;
 use super::moves::polytomy::Polytomies;
+use super::moves::tips::Date;
 use super::operators::{Kind, Mixture};
 use super::regraft::{Regrafts, Survey};
 use super::{MoveReport, Operator, Rng, Tally};
-use crate::model::{Clock, Model, TreeId, TreeLikelihood};
+use crate::model::{BranchRule, ClockId, Model, TreeId, TreeLikelihood};
 
 /// The counted cost of a proposal apart from pruning, in about nanoseconds.
 const PROPOSAL_WORK: u64 = 200;
@@ -42,6 +44,7 @@ pub(super) struct Schedule {
     ridge_tally: Tally,
     rates: Vec<Rates>,
     rates_tally: Tally,
+    local_changes: Vec<LocalChanges>,
     heights: Vec<(Heights, Option<Polytomies>)>,
     regrafts: Vec<Regrafts>,
     /// For tempered targets, each tree's parsimony.
@@ -74,15 +77,17 @@ struct Budgets {
 impl Schedule {
     pub fn new(model: &Model, operators: &[Operator], start: Start) -> Self {
         let coverage = Coverage::new(model.state(), operators);
-        let free_rates = |id| match &model.inputs()[id] {
-            Clock::Relaxed(clock) if coverage.frees(&clock.categories.parameter()) => {
-                Some(Rates::new(model, id, clock))
-            }
+        let free_rates = |id| Rates::new(model, id).filter(|rates| coverage.frees(&rates.categories.parameter()));
+        let free_changes = |id: ClockId| match model.inputs()[id].rule()? {
+            BranchRule::RandomLocal(clock) => Some(LocalChanges::new(clock, coverage.local_flips(clock)?.clone())),
             _ => None,
         };
+        let local_changes: Vec<_> = model.inputs().clocks().filter_map(free_changes).collect();
         let rates: Vec<_> = model.inputs().clocks().filter_map(free_rates).collect();
         let heights = coverage.heights.iter().map(|&tree| {
-            (Heights::new(model, tree, &rates), coverage.topologies.contains(&tree).then(Polytomies::default))
+            let free_tips = model.state().tip_heights(tree).filter(|tip| coverage.axes.contains_key(&tip.1));
+            let dates = free_tips.map(|(tip, slot)| Date::new(tip, slot)).collect();
+            (Heights::new(model, tree, &rates, dates), coverage.topologies.contains(&tree).then(Polytomies::default))
         });
         let regrafts = coverage.topologies.iter().map(|&tree| Regrafts::new(model, tree));
         // No step along an axis follows a skygrid's sizes as they spread with their precision.
@@ -114,6 +119,7 @@ impl Schedule {
             heights: heights.collect(),
             rates,
             rates_tally: Tally::default(),
+            local_changes,
             parsimony: Vec::new(),
             regrafts: regrafts.filter(Regrafts::have_guidance).collect(),
             kept,
@@ -186,6 +192,7 @@ impl Schedule {
                 heights.sweep(model, &self.rates, rng);
             }
             self.rates.iter().for_each(|rates| rates.sweep(model, &mut self.rates_tally, rng));
+            self.local_changes.iter_mut().for_each(|changes| changes.sweep(model, rng));
             times.run(times.len(), model, &self.rates, rng, &mut self.scratch);
             ridge
                 .iter_mut()
@@ -218,7 +225,11 @@ impl Schedule {
     /// The counted cost of a sweep, in about nanoseconds.
     fn sweep_work(&self) -> u64 {
         let for_each_node = 150 + 200 * self.rates.len() as u64;
-        self.nodes * for_each_node + (self.groups.times.len() + 1) * (PROPOSAL_WORK + self.nodes * for_each_node / 10)
+        // Under a random local clock, any move rescales every branch.
+        let rescaling = 40 * self.nodes * self.nodes * self.local_changes.len() as u64;
+        rescaling
+            + self.nodes * for_each_node
+            + (self.groups.times.len() + 1) * (PROPOSAL_WORK + self.nodes * for_each_node / 10)
     }
 
     /// Shares out the work of a cycle, up to counts beyond which more moves of a kind gain little.
@@ -254,8 +265,10 @@ impl Schedule {
         for (heights, polytomies) in &self.heights {
             reports.push(report("history: node heights", None, heights.inner_tally));
             reports.push(report("history: root height", Some(heights.root_tuning.size), heights.root_tally));
+            reports.push(report("history: tip dates", None, heights.date_tally));
             reports.extend(polytomies.iter().map(|moves| report("history: regraft in a polytomy", None, moves.tally)));
         }
+        reports.extend(self.local_changes.iter().map(|moves| report("history: local rate changes", None, moves.tally)));
         let Groups { times, substitution, categories, marginal, roots, ridge, .. } = &self.groups;
         reports.extend([
             report("history: branch rates", None, self.rates_tally),

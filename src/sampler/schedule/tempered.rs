@@ -27,10 +27,12 @@ impl Schedule {
         self.regrafts.iter_mut().for_each(|regrafts| regrafts.retune(sharpness));
         self.rates.iter_mut().for_each(|rates| rates.sharpness = sharpness);
         self.groups.reopen();
+        self.local_changes.iter_mut().for_each(|changes| changes.reopen());
         [self.draw_tally, self.ridge_tally, self.rates_tally] = [Tally::default(); 3];
         for (heights, polytomies) in &mut self.heights {
             heights.root_tuning.reopen();
-            [heights.inner_tally, heights.root_tally] = [Tally::default(); 2];
+            heights.dates.iter_mut().flat_map(|date| &mut date.tunings).for_each(Tuning::reopen);
+            [heights.inner_tally, heights.root_tally, heights.date_tally] = [Tally::default(); 3];
             polytomies.iter_mut().for_each(|polytomies| polytomies.tally = Tally::default());
         }
     }
@@ -40,6 +42,7 @@ impl Schedule {
         self.count_by_parsimony(model);
         self.heights.iter_mut().for_each(|(heights, _)| heights.sweep(model, &self.rates, rng));
         self.rates.iter().for_each(|rates| rates.sweep(model, &mut self.rates_tally, rng));
+        self.local_changes.iter_mut().for_each(|changes| changes.sweep(model, rng));
         let times = &mut self.groups.times;
         times.run(times.len(), model, &self.rates, rng, &mut self.scratch);
         if let Some(ridge) = &mut self.groups.ridge {

@@ -45,7 +45,7 @@ fn observe(analysis: &Analysis) -> Vec<(&'static str, f64)> {
         ("log of the root's gap", (tree.height(tree.root()) - tree.floor(tree.root())).ln()),
         ("external length", (0..tree.tip_count()).map(|tip| tree.duration(tip)).sum()),
     ]);
-    for values in model.inputs().clocks().filter_map(|clock| model.inputs()[clock].branch_values()) {
+    for values in model.inputs().clocks().filter_map(|clock| model.inputs()[clock].branch_values().next()) {
         let centred = |node: usize| state[values.slot(node)] - 0.5 * (tree.node_count() - 2) as f64;
         seen.extend([
             ("categories", over_branches(&centred)),

@@ -10,8 +10,9 @@ use rand::RngExt;
 pub use trees::StartingTree;
 
 use self::demands::Demands;
+use self::heights::Limits;
 use super::{Operator, Rng, Space};
-use crate::model::{Clock, Entry, Model, Slot, TermId, TreeId};
+use crate::model::{BranchRule, Clock, Entry, Model, Slot, TermId, TreeId};
 
 /// Why a chain cannot start.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -60,6 +61,11 @@ pub fn initialise(
     values::repair(model, &space, &demands, operators)?;
     for (id, recipe) in trees {
         let mut tree = recipe.realise(model.state(), rng);
+        let dates: Vec<_> = model.state().tip_heights(*id).collect();
+        dates.iter().for_each(|&(tip, slot)| tree.set_height(tip, model.state()[slot]));
+        if dates.iter().any(|&(tip, _)| tree.duration(tip) <= 0.0) {
+            Limits::new(&tree, []).fit(&mut tree);
+        }
         topology::repair(
             model,
             &space,
@@ -74,6 +80,11 @@ pub fn initialise(
         if let Clock::Relaxed(clock) = &model.inputs()[clock] {
             let (values, count) = (clock.categories, clock.category_count());
             values.slots().for_each(|slot| model.state_mut().set_value(slot, rng.random_range(0..count) as f64));
+        } else if let Some(&BranchRule::Quantiles(_, quantiles)) = model.inputs()[clock].rule() {
+            for slot in quantiles.slots() {
+                let (lower, upper) = model.state().bounds(Entry::Value(slot));
+                model.state_mut().set_value(slot, lower + rng.sample::<f64, _>(rand::distr::Open01) * (upper - lower));
+            }
         }
     }
     check(model).or_else(|error| if values::search(model, &space, operators, rng) { Ok(()) } else { Err(error) })

@@ -37,7 +37,9 @@ pub(super) fn repair(
         let (lower, upper) =
             ranges.clone().fold(bounds, |(low, up), range| (low.max(range.lower), up.min(range.upper)));
         let terms: Vec<_> = ranges.map(|range| range.term).collect();
-        if lower >= upper && !terms.is_empty() {
+        if (lower, upper) == (value, value) && bounds.0 == bounds.1 {
+            continue;
+        } else if lower >= upper && !terms.is_empty() {
             return Err(StartError::terms(model, "no value lies within its bounds and the range of", terms));
         }
         // At the edge many densities vanish, and a scale operator would stay there for ever.

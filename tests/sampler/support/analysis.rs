@@ -71,7 +71,7 @@ impl Analysis {
                 model.state_mut().set(entries[0], column.truth);
             }
         }
-        if let Some(values) = model.inputs().clocks().find_map(|clock| model.inputs()[clock].branch_values()) {
+        if let Some(values) = model.inputs().clocks().find_map(|clock| model.inputs()[clock].branch_values().next()) {
             for (&node, &category) in numbers.iter().zip(&analysis.true_categories) {
                 model.state_mut().set_value(values.slot(node), category);
             }

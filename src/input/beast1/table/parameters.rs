@@ -11,12 +11,15 @@ use crate::sampler::operators::Kind;
 pub const ENTRIES: &[Entry] = &[
     on("taxon", "", taxa::taxon),
     on("taxa", "", taxa::taxa),
-    on("date", "value direction units origin | uncertainty precision", taxa::date),
+    on("date", "value direction units origin uncertainty precision", taxa::date),
     on("parameter", "value dimension lower upper fileName parameterColumn burnin", parameters::parameter),
     on("compoundParameter", "", parameters::compound),
     on("strictClockBranchRates", "", clocks::strict),
     on("discretizedBranchRates", "overSampling normalize randomizeRates keepRates singleRootRate | cachedRates",
         clocks::discretized),
+    on("continuousBranchRates", "normalize singleRootRate", clocks::continuous),
+    on("randomLocalClockModel", "ratesAreMultipliers simulation", clocks::random_local),
+    on("localClockModel", "", clocks::fixed_local),
     on("coalescentSimulator coalescentTree", "height rootHeight rescaleHeight", starting_trees::coalescent),
     on("upgmaTree", "rootHeight usingDates | nonzeroBranchLengths", starting_trees::upgma),
     on("newick", "usingDates usingHeights rescaleHeight scale | units", starting_trees::newick),
@@ -92,11 +95,13 @@ pub const ENTRIES: &[Entry] = &[
 #[rustfmt::skip]
 pub const PARTS: &[(&str, &str)] = &[
     ("exclude rate distribution rateCategories constrainedTaxa rootHeight mrca data ctmcScale up down taxonList \
-      referenceTree mask", ""),
+      referenceTree mask leafHeights rateQuantiles rateCategoryQuantiles rateIndicator clockRate stemProportion", ""),
     (NUMBER_PARTS, ""),
     ("attr", "name value"),
     ("tmrca", "monophyletic"),
     ("distanceMatrix", "correction"),
-    ("clade", "height"),
+    ("clade", "height relative includeStem stemProportion excludeClade"),
+    ("externalBranches trunk", "relative"),
+    ("leafHeight", "taxon"),
     ("nodeHeights", "internalNodes rootNode leafNodes"),
 ];
