@@ -2,6 +2,7 @@
 
 mod clade;
 mod clock;
+mod ctmc_scale;
 mod density;
 mod distribution;
 mod gamma;
@@ -20,6 +21,7 @@ pub use clade::{Clade, CladeId};
 pub use clock::{
     BranchRule, Clock, ClockId, FixedLocal, ListedClock, LocalRate, RandomLocal, RateLaw, Region, RelaxedClock,
 };
+pub use ctmc_scale::SubtreeScale;
 pub use density::Density;
 pub(crate) use distribution::normal_below;
 pub use distribution::{Distribution, Family, GammaForm, LogNormal, LogNormalForm};

@@ -2,6 +2,7 @@
 
 use statrs::function::gamma::ln_gamma;
 
+use super::ctmc_scale;
 use super::density::Density;
 use super::distribution::Distribution;
 use super::graph::{Inputs, Source};
@@ -27,7 +28,7 @@ pub enum Term {
         /// What the values must add up to.
         sum: f64,
     },
-    /// The reference prior for rates on a tree: Ferreira and Suchard (2008), Canadian Journal of Statistics 36:355.
+    /// The reference prior for rates on a tree.
     CtmcScale(Vec<Slot>, TreeId),
     /// One if no number of the statistics is zero, else zero.
     Constraint(Vec<Statistic>),
@@ -91,8 +92,7 @@ impl Term {
             }
             Self::CtmcScale(rates, tree) => {
                 let length = state[*tree].length();
-                let log_density = |rate: f64| 0.5 * (length / (rate * std::f64::consts::PI)).ln() - rate * length;
-                rates.iter().map(|&rate| log_density(state[rate])).sum()
+                rates.iter().map(|&rate| ctmc_scale::log_density(state[rate], length)).sum()
             }
             Self::Constraint(of) => fold(of, inputs, 0.0, |sum, x| if x == 0.0 { f64::NEG_INFINITY } else { sum }),
             Self::Density(density) => density.evaluate(inputs, afresh),

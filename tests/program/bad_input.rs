@@ -80,10 +80,11 @@ fn every_unsupported_element_is_listed_at_once() {
 
 #[test]
 fn an_unsupported_model_is_named_before_what_it_seems_to_lack() {
-    let gamma = [RELAXED_CLOCK, ("logNormalDist", "gammaDist"), (" meanInRealSpace=\"true\"", ""), ("stdev", "shape")];
-    let message = Folder::with(edited(&gamma)).refuse("in.xml");
-    assert!(message.contains("a relaxed clock on this <gammaDistributionModel> is not supported"), "{message}");
-    assert!(message.contains("with <mean> is not supported") && !message.contains("needs"), "{message}");
+    let normal =
+        [RELAXED_CLOCK, ("logNormalDist", "normalDist"), (" meanInRealSpace=\"true\"", ""), ("stdev", "precision")];
+    let message = Folder::with(edited(&normal)).refuse("in.xml");
+    assert!(message.contains("a relaxed clock on this <normalDistributionModel> is not supported"), "{message}");
+    assert!(message.contains("with <precision> is not supported") && !message.contains("needs"), "{message}");
     let binary =
         [(" dataType=\"nucleotide\">\n        <f", "><generalDataType/><f"), ("0.25 0.25 0.25 0.25", "0.5 0.5")];
     assert_one_error(&binary, "generalDataType", "<generalDataType> is not a supported");

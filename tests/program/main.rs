@@ -3,6 +3,7 @@
 mod annotate;
 mod bad_input;
 mod bets;
+mod clocks;
 mod combine;
 mod command_line;
 mod differences;

@@ -115,7 +115,8 @@ fn a_site_models_rate_in_place_of_the_clock() {
     let mut analysis = Analysis::simulate(Scenario { tips: 6, sites: 60, rate: 0.1, ..Scenario::STRICT }, 1);
     let (old, model) = (likelihood(&analysis.model), &mut analysis.model);
     let Term::TreeLikelihood(term) = model.term(old).clone() else { unreachable!() };
-    let (rate, one) = (model.inputs()[term.clock].shared_slots().next().unwrap(), model.value(1.0));
+    let rate = model.inputs()[term.clock].shared_slots().next().unwrap();
+    let one = model.value(1.0);
     let clock = model.add_clock(Clock::Strict(one));
     let mut new = TreeLikelihood::new(model.state(), term.tree, clock);
     for (patterns, site) in term.partitions() {

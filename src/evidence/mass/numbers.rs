@@ -4,7 +4,7 @@ use std::f64::consts::SQRT_2;
 
 use super::least;
 use super::product::only_slot;
-use crate::model::{Distribution, Entry, Family, KernelDensity, Slot, State, Term, TreeId, normal_below};
+use crate::model::{Distribution, Entry, Family, KernelDensity, Slot, State, SubtreeScale, Term, TreeId, normal_below};
 
 /// Draws stay within these sizes, where products of two neither overflow nor underflow. Their mass is kept.
 const SIZES: (f64, f64) = (1e-120, 1e120);
@@ -15,6 +15,7 @@ pub(super) enum NumberLaw {
     Prior(Distribution),
     Kernel(KernelDensity),
     CtmcScale(TreeId),
+    SubtreeScale(SubtreeScale),
 }
 
 impl NumberLaw {
@@ -24,6 +25,9 @@ impl NumberLaw {
             Term::Prior(Distribution { family: Family::Poisson(_), .. }, _) => return None,
             Term::Prior(law, of) if only_slot(of) == Some(slot) && !law.slots().contains(&slot) => Self::Prior(*law),
             Term::CtmcScale(rates, tree) if rates[..] == [slot] => Self::CtmcScale(*tree),
+            Term::Density(density) if let Some(prior) = density.downcast_ref::<SubtreeScale>() => {
+                Self::SubtreeScale((prior.rates[..] == [slot]).then(|| prior.clone())?)
+            }
             Term::Density(density) => {
                 Self::Kernel(density.downcast_ref::<KernelDensity>().filter(|kernel| kernel.slot() == slot)?.clone())
             }
@@ -46,14 +50,16 @@ impl NumberLaw {
 
     /// The integral over a range within its support.
     pub fn mass(&self, state: &State, (lower, upper): (f64, f64)) -> f64 {
+        let on_length = |length: f64| {
+            // The gamma distribution with shape 1/2 is that of half the square of a normal score.
+            let above = |rate: f64| 2.0 * normal_below(-SQRT_2 * (rate * length).sqrt());
+            above(lower) - above(upper)
+        };
         match self {
             Self::Prior(law) => law.mass(state, lower, upper),
             Self::Kernel(kernel) => kernel.mass_below(upper) - kernel.mass_below(lower),
-            // The gamma distribution with shape 1/2 is that of half the square of a normal score.
-            Self::CtmcScale(tree) => {
-                let above = |rate: f64| 2.0 * normal_below(-SQRT_2 * (rate * state[*tree].length()).sqrt());
-                above(lower) - above(upper)
-            }
+            Self::CtmcScale(tree) => on_length(state[*tree].length()),
+            Self::SubtreeScale(prior) => on_length(prior.length(state)),
         }
     }
 

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     input::Positive,
-    model::{Distribution, Family, Model, Statistic, Term, TermId},
+    model::{Distribution, Family, Model, Statistic, SubtreeScale, Term, TermId},
     run::{Columns, Quantity},
 };
 
@@ -109,7 +109,16 @@ pub fn dirichlet(reader: &mut Reader, node: &Node) -> Read<Object> {
 pub fn ctmc_scale(reader: &mut Reader, node: &Node) -> Read<Object> {
     node.only("reciprocal", false)?;
     let (rates, tree): (NamedParameter, NamedTree) = (node.inside("ctmcScale")?, node.one()?);
-    Ok(reader.add_prior(node, &rates.name, Term::CtmcScale(rates.slots(node)?, tree.id)))
+    let (slots, has_taxa) = (rates.slots(node)?, node.children.iter().any(|child| child.name() == "taxa"));
+    let tips = has_taxa.then(|| tree.tips_in(node)).transpose()?;
+    let term = match tips.filter(|tips| tips.len() < tree.tips.len()) {
+        Some(tips) => {
+            slots.iter().for_each(|&slot| reader.state().restrict(slot, 0.0, f64::INFINITY));
+            Term::density(SubtreeScale::new(slots, tree.id, tips))
+        }
+        None => Term::CtmcScale(slots, tree.id),
+    };
+    Ok(reader.add_prior(node, &rates.name, term))
 }
 
 pub fn boolean(reader: &mut Reader, node: &Node) -> Read<Object> {
