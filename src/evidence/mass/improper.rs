@@ -3,7 +3,9 @@
 use super::Variable;
 use super::numbers::NumberLaw;
 use super::product::{Block, Factor, Product, only_slot};
-use crate::model::{Entry, Family, Inputs, Model, RateSummary, Slot, Statistic, Term, TermId, TreeId};
+use crate::model::{
+    Coalescent, Entry, Family, GammaChain, Inputs, Model, RateSummary, Skygrid, Slot, Statistic, Term, TermId, TreeId,
+};
 use crate::sampler::{Operator, UnknownSpace};
 
 /// A free number or tree whose prior cannot be shown to be proper.
@@ -71,27 +73,60 @@ fn follows(statistic: &Statistic, slot: Slot, inputs: &Inputs) -> bool {
     }
 }
 
-fn of_number(product: &Product, slot: Slot, too_wide: f64) -> Option<Improper> {
-    let (variable, inputs, state) = (Variable::Number(slot), product.model.inputs(), product.model.state());
+/// The prior that a slot has to itself, apart from a uniform one.
+fn own_prior(product: &Product, slot: Slot) -> Option<TermId> {
     let own = |factor: &&Factor| matches!(&factor.term, Term::Prior(_, of) if only_slot(of) == Some(slot));
-    let holds = |factor: &Factor| match &factor.term {
+    product.readers(Variable::Number(slot)).find(own).map(|factor| factor.origin)
+}
+
+/// Whether some proper prior holds a slot.
+fn has_law(product: &Product, slot: Slot) -> bool {
+    let (inputs, state) = (product.model.inputs(), product.model.state());
+    product.readers(Variable::Number(slot)).any(|factor| match &factor.term {
         Term::Prior(law, of) if only_slot(of).is_none() => {
             follows(&of[0], slot, inputs) && law.mass(state, f64::NEG_INFINITY, f64::INFINITY).is_finite()
         }
         term => NumberLaw::of(term, slot, state).is_some(),
+    })
+}
+
+/// The sizes that a factor gives a proper density once any one of them is known, and whether it adds 1 / x.
+fn walk(factor: &Factor) -> Option<(&[Slot], bool)> {
+    let Term::Density(density) = &factor.term else { return None };
+    let field = density.downcast_ref::<Skygrid>().map(|skygrid| (&skygrid.grid.log_sizes[..], false));
+    field.or(density.downcast_ref::<GammaChain>().map(|chain| (&chain.values[..], chain.jeffreys)))
+}
+
+fn of_number(product: &Product, slot: Slot, too_wide: f64) -> Option<Improper> {
+    let variable = Variable::Number(slot);
+    let walk = product
+        .readers(variable)
+        .find_map(|factor| Some((factor.origin, walk(factor).filter(|it| it.0.contains(&slot))?)));
+    let (members, has_pole) = walk.map_or((std::slice::from_ref(&slot), false), |(_, walk)| walk);
+    let is_held = |&slot: &Slot| {
+        let (lower, upper) = product.bounds(slot);
+        let is_bounded = upper - lower < too_wide && !(has_pole && lower <= 0.0);
+        !product.blocks.contains_key(&Variable::Number(slot))
+            || has_law(product, slot)
+            || is_bounded && own_prior(product, slot).is_none()
     };
-    let prior = product.readers(variable).find(own).map(|factor| factor.origin);
-    let (lower, upper) = product.bounds(slot);
-    if product.readers(variable).any(holds) || prior.is_none() && upper - lower < too_wide {
+    // The first of a walk's sizes stands for their level.
+    if slot != members[0] || members.iter().any(is_held) {
         return None;
     }
-    let (remedy, name, attributes) = if lower >= 0.0 {
-        ("a lognormal prior, whose median is exp(mu)", "logNormalPrior", r#"mu="0.0" sigma="3.0""#)
-    } else {
-        ("a Laplace prior, whose scale is a typical size", "laplacePrior", r#"mean="0.0" scale="1.0""#)
+    let (remedy, name, attributes) = match product.bounds(slot).0 >= 0.0 {
+        true if has_pole => {
+            (r#"jeffreys="false", and a lognormal prior on the sizes"#, "logNormalPrior", r#"mu="0.0" sigma="3.0""#)
+        }
+        true => ("a lognormal prior, whose median is exp(mu)", "logNormalPrior", r#"mu="0.0" sigma="3.0""#),
+        false if walk.is_some() => {
+            ("a normal prior on the log sizes as well", "normalPrior", r#"mean="0.0" stdev="10.0""#)
+        }
+        false => ("a Laplace prior, whose scale is a typical size", "laplacePrior", r#"mean="0.0" scale="1.0""#),
     };
     let element = format!(r#"<{name} {attributes}><parameter idref="{{}}"/></{name}>"#);
-    Some(Improper { variable, term: prior.or(product.flat.get(&slot).copied()), remedy: remedy.into(), element })
+    let term = walk.map(|(origin, _)| origin).or(own_prior(product, slot)).or(product.flat.get(&slot).copied());
+    Some(Improper { variable, term, remedy: remedy.into(), element })
 }
 
 /// Whether a statistic grows with the height of a tree's root.
@@ -117,7 +152,11 @@ fn of_tree(product: &Product, id: TreeId) -> Option<Improper> {
             let is_heavy = matches!(law.family, Family::Uniform(..) | Family::OneOnX | Family::InverseGamma(..));
             spans(statistic, id, inputs) && (far_end.is_finite() || !is_heavy)
         }
-        term => matches!(term, Term::Density(_)),
+        Term::Density(density) => {
+            let clade = density.downcast_ref::<Coalescent>().and_then(|prior| prior.scope.include);
+            clade.is_none_or(|clade| spans(&Statistic::Tmrca(clade), id, inputs))
+        }
+        _ => false,
     };
     (!product.readers(variable).any(holds)).then(|| Improper {
         variable,
