@@ -13,8 +13,9 @@ use crate::sampler::metropolis::Proposal;
 const SHIFT_SHARE: f64 = 0.2;
 
 /// The parts of the sizes' scores that a proposal draws anew. The smaller ones succeed where many sizes are far from
-/// normal: Cotter, Roberts, Stuart and White (2013), Statistical Science 28:424.
-const FRESH_PARTS: [f64; 3] = [1.0, 0.5, 0.15];
+/// normal: Cotter, Roberts, Stuart and White (2013), Statistical Science 28:424. With none, the sizes only spread or
+/// gather with the precision, which leads out of any start.
+const FRESH_PARTS: [f64; 6] = [1.0, 1.0, 1.0, 0.5, 0.15, 0.0];
 
 const MOST_ITERATIONS: usize = 40;
 
@@ -92,7 +93,8 @@ fn shift(state: &mut State, sizes: &[Slot], step: f64, rng: &mut Rng) {
         .for_each(|&slot| state.set_value(slot, state[slot] + step));
 }
 
-/// `size` is the deviation of the step in the precision's logarithm.
+/// `size` is the unit of the step in the precision's logarithm. Steps of many lengths are tried, since tuning would shrink
+/// them to nothing wherever the approximation is poor.
 pub(super) fn update(state: &mut State, grid: &Grid, size: f64, rng: &mut Rng) -> Proposal {
     let step: f64 = rng.sample(StandardNormal);
     if rng.random_bool(SHIFT_SHARE) {
@@ -100,7 +102,8 @@ pub(super) fn update(state: &mut State, grid: &Grid, size: f64, rng: &mut Rng) -
         return Some(0.0);
     }
     let ((epochs, weights), old) = (grid.epochs(state), state[grid.precision]);
-    let new = old * (size * step).exp();
+    let step = step * size * 10f64.powf(rng.random_range(-0.7..0.4));
+    let new = old * step.exp();
     let [back, forth] = [old, new].map(|precision| Approximation::new(&epochs, &weights, precision));
     let mut scores = back.scores(grid.log_sizes.iter().map(|&slot| state[slot]));
     let before = back.log_density(&scores);
@@ -108,7 +111,7 @@ pub(super) fn update(state: &mut State, grid: &Grid, size: f64, rng: &mut Rng) -
     let fresh = FRESH_PARTS[rng.random_range(0..FRESH_PARTS.len())];
     let kept = (1.0 - fresh * fresh).sqrt();
     scores.iter_mut().for_each(|score| *score = kept * *score + fresh * rng.sample::<f64, _>(StandardNormal));
-    let hastings = size * step + before - forth.log_density(&scores);
+    let hastings = step + before - forth.log_density(&scores);
     forth.solve_upper(&mut scores);
     state.set_value(grid.precision, new);
     for ((&slot, mode), offset) in grid.log_sizes.iter().zip(&forth.mode).zip(scores) {

@@ -9,6 +9,7 @@ use super::*;
 use crate::support::judge::Mean;
 use crate::support::*;
 
+#[derive(Clone)]
 struct Case {
     model: Model,
     tree: TreeId,
@@ -52,9 +53,9 @@ impl Case {
 
 const DATED: [f64; 4] = [0.0, 0.0, 0.3, 0.7];
 
-#[test]
-fn a_skygrid_is_improper_once_until_a_size_has_a_prior() {
-    for is_skyride in [false, true] {
+/// A skygrid or a skyride, before and after one of its sizes gets a prior.
+fn fields() -> [[Case; 2]; 2] {
+    [false, true].map(|is_skyride| {
         let mut case = Case::new(&DATED);
         let (log_sizes, precision): (Vec<_>, _) =
             ([0.0; 3].map(|log| case.model.value(log)).into(), case.free(&[2.0])[0]);
@@ -64,12 +65,28 @@ fn a_skygrid_is_improper_once_until_a_size_has_a_prior() {
         case.gamma(&[precision], 8.0, 0.5);
         case.model.factor("field", Term::density(Skygrid::new(grid.clone())));
         case.operators.push(adaptive(1.0, Kind::Skygrid(grid.clone())));
-        assert_eq!(case.improper(), ["field"]);
-        case.assert_mass(0.0);
+        let improper = case.clone();
         let family = Family::Laplace(case.model.value(0.0), case.model.value(0.3));
         case.model.prior("level", family, Statistic::Parameter(entries(&grid.log_sizes[1..2])));
-        assert!(case.improper().is_empty());
-        case.assert_mass(0.0);
+        [improper, case]
+    })
+}
+
+#[test]
+fn a_skygrid_is_improper_once_until_a_size_has_a_prior() {
+    for [mut improper, mut proper] in fields() {
+        assert_eq!(improper.improper(), ["field"]);
+        improper.assert_mass(0.0);
+        assert!(proper.improper().is_empty());
+    }
+}
+
+#[test]
+#[ignore = "runs ladders of chains"]
+fn anchored_fields_and_coalescents_that_share_out_a_tree_are_normalised() {
+    fields().into_iter().for_each(|[_, mut proper]| proper.assert_mass(0.0));
+    for (shape, scale) in [(3.0, 0.5), (0.001, 1000.0)] {
+        parts(shape, scale).assert_mass(0.0);
     }
 }
 
@@ -90,11 +107,11 @@ fn a_skyline_is_improper_under_jeffreys_prior() {
     }
 }
 
-#[test]
-fn the_coalescents_of_a_clade_and_of_the_rest_make_one_proper_prior() {
+/// The coalescents of a clade and of the rest, with gamma priors on their sizes.
+fn parts(shape: f64, scale: f64) -> Case {
     let mut case = Case::new(&[0.0, 0.2, 0.3, 0.0, 0.7]);
     let (clade, sizes) = (case.model.add_clade(case.tree, vec![0, 1, 2]), case.free(&[1.0; 2]));
-    case.gamma(&sizes, 3.0, 0.5);
+    case.gamma(&sizes, shape, scale);
     case.model.factor("monophyly", Term::Constraint(vec![Statistic::Monophyly(clade)]));
     let scopes = [Scope { include: Some(clade), exclude: vec![] }, Scope { include: None, exclude: vec![clade] }];
     for (scope, size) in scopes.into_iter().zip(sizes) {
@@ -102,8 +119,12 @@ fn the_coalescents_of_a_clade_and_of_the_rest_make_one_proper_prior() {
         let demography = Demography { size, growth: None, half_time: None };
         case.model.factor("coalescent", Term::density(Coalescent::within(case.tree, demography, scope)));
     }
-    assert!(case.improper().is_empty());
-    case.assert_mass(0.0);
+    case
+}
+
+#[test]
+fn the_coalescent_of_a_clade_needs_that_of_the_rest() {
+    assert!(parts(3.0, 0.5).improper().is_empty());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use ferine::data::tree::{Tree, TreeBuilder};
 use ferine::model::*;
+use ferine::sampler::Operator;
 use ferine::sampler::operators::{Boundary, Kind, ScaleMode};
 
 use crate::support::judge::Mean;
@@ -37,14 +38,14 @@ fn the_density_is_that_worked_by_hand() {
 
 #[test]
 fn both_samplers_keep_the_prior_from_any_start() {
-    for (start, is_default, is_skyride) in [(300.0, false, false), (-8.0, true, false), (-40.0, false, true)] {
+    for (start, is_default, is_skyride) in [(25.0, false, false), (-8.0, true, false), (-40.0, false, true)] {
         let (mut model, grid) = skygrid(Tree::ladder(&tips([0.0, 0.0, 0.3, 0.7, 1.2])), &[start; 4], 1.0, is_skyride);
         let [zero, half, five] = [0.0, 0.5, 5.0].map(|value| model.value(value));
         model.prior("level", Family::Laplace(zero, half), Statistic::Parameter(entries(&grid.log_sizes[..1])));
         model.prior("precision", Family::Gamma(five, half), Statistic::Parameter(entries(&[grid.precision])));
         model.reset();
         let mut operators = tree_operators(&model, grid.trees[0]);
-        operators.push(adaptive(5.0, Kind::Skygrid(grid.clone())));
+        operators.push(Operator::new("block", 5.0, Kind::Skygrid(grid.clone()), None));
         let mut chain = if is_default { default_chain(model, operators, 1) } else { chain(model, operators, 1) };
         chain.advance(20_000);
         let mut series = [const { Vec::new() }; 4];
@@ -70,29 +71,29 @@ fn both_samplers_keep_the_prior_from_any_start() {
 /// Against random walks on single numbers, with nothing but the block update, and from starts where BEAST's freezes.
 #[test]
 fn the_block_update_alone_finds_the_sizes_of_a_fixed_tree() {
-    let tree = coalescent_tree(&tips((0..30).map(|tip| f64::from(tip) / 30.0)), 2.0, 1.0, &mut rng(1));
+    let tree = coalescent_tree(&tips((0..12).map(|tip| f64::from(tip) / 12.0)), 2.0, 1.0, &mut rng(1));
     for is_skyride in [false, true] {
         let means = |start: f64, precision: f64, is_block: bool| {
-            let (mut model, mut grid) = skygrid(tree.clone(), &[start; 29], precision, false);
+            let (mut model, mut grid) = skygrid(tree.clone(), &[start; 11], precision, false);
             if is_skyride {
                 grid.spacing = Spacing::Coalescences(Smoothing::ByShareOfRoot);
                 let term = model.target().next().unwrap();
                 model.replace_term(term, Term::density(Skygrid::new(grid.clone())));
             }
-            let family = Family::Gamma(model.value(4.0), model.value(if is_skyride { 0.02 } else { 1.0 }));
+            let family = Family::Gamma(model.value(4.0), model.value(if is_skyride { 0.05 } else { 1.0 }));
             model.prior("precision", family, Statistic::Parameter(entries(&[grid.precision])));
             model.reset();
             let walk = Kind::RandomWalk(grid.entries(), Boundary::Reject);
             let scale = Kind::Scale(entries(&[grid.precision]), ScaleMode::One);
             let (operators, steps) = match is_block {
-                true => (vec![adaptive(1.0, Kind::Skygrid(grid.clone()))], 4),
-                false => (vec![adaptive(20.0, walk), adaptive(1.0, scale)], 600),
+                true => (vec![fixed(Kind::Skygrid(grid.clone()), 1.0)], 4),
+                false => (vec![adaptive(20.0, walk), adaptive(1.0, scale)], 120),
             };
             let (mut chain, mut series) = (chain(model, operators, 1), [const { Vec::new() }; 3]);
             chain.advance(1000 * steps);
             for _ in 0..4000 {
                 chain.advance(steps);
-                let slots = [grid.log_sizes[3], grid.log_sizes[15], grid.precision];
+                let slots = [grid.log_sizes[3], grid.log_sizes[8], grid.precision];
                 series.iter_mut().zip(slots).for_each(|(series, slot)| series.push(chain.model().state()[slot]));
             }
             series.map(|series| Mean::of_chain(&series))

@@ -122,5 +122,5 @@ pub fn block_update(reader: &mut Reader, node: &Node) -> Read<Object> {
     if factor == 1.0 && !node.or("autoOptimize", true)? {
         return Err(node.error_at("autoOptimize", "a block update that keeps the precision fixed is not supported"));
     }
-    operator(node, node.name().into(), Kind::Skygrid(grid), Some(factor.ln().abs().max(0.1)))
+    operator(node, node.name().into(), Kind::Skygrid(grid), None)
 }
