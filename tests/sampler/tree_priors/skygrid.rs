@@ -68,7 +68,7 @@ fn both_samplers_keep_the_prior_from_any_start() {
     }
 }
 
-/// Against random walks on single numbers, with nothing but the block update, and from starts where BEAST's freezes.
+/// From far starts, against a chain that mostly makes random walks on single numbers.
 #[test]
 fn the_block_update_alone_finds_the_sizes_of_a_fixed_tree() {
     let tree = coalescent_tree(&tips((0..12).map(|tip| f64::from(tip) / 12.0)), 2.0, 1.0, &mut rng(1));
@@ -85,9 +85,10 @@ fn the_block_update_alone_finds_the_sizes_of_a_fixed_tree() {
             model.reset();
             let walk = Kind::RandomWalk(grid.entries(), Boundary::Reject);
             let scale = Kind::Scale(entries(&[grid.precision]), ScaleMode::One);
+            let block = fixed(Kind::Skygrid(grid.clone()), 1.0);
             let (operators, steps) = match is_block {
-                true => (vec![fixed(Kind::Skygrid(grid.clone()), 1.0)], 4),
-                false => (vec![adaptive(20.0, walk), adaptive(1.0, scale)], 120),
+                true => (vec![block], 4),
+                false => (vec![adaptive(20.0, walk), adaptive(1.0, scale), block], 60),
             };
             let (mut chain, mut series) = (chain(model, operators, 1), [const { Vec::new() }; 3]);
             chain.advance(1000 * steps);
