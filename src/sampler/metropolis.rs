@@ -54,10 +54,16 @@ impl Tally {
         // An infinite Hastings ratio comes from a range that has rounded to nothing, and must not outvote the posterior.
         let proposal = proposal.filter(|hastings| hastings.is_finite());
         let log_ratio = proposal.map_or(f64::NEG_INFINITY, |hastings| hastings + model.evaluate());
+        (self.settle(model, log_ratio, rng), log_ratio)
+    }
+
+    /// Keeps or undoes a proposal that has been evaluated, counts it, and tells whether it was kept.
+    #[inline]
+    pub(super) fn settle(&mut self, model: &mut Model, log_ratio: f64, rng: &mut Rng) -> bool {
         let accepted = log_ratio >= 0.0 || (log_ratio > -40.0 && log_ratio > -rng.sample::<f64, _>(rand_distr::Exp1));
         model.finish(if accepted { Verdict::Accept } else { Verdict::Reject });
         self.record(accepted);
-        (accepted, log_ratio)
+        accepted
     }
 
     /// Counts a proposal whose work has ended.

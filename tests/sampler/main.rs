@@ -14,5 +14,6 @@ mod simulate;
 mod start;
 mod state_space;
 mod support;
+mod traits;
 mod tree_moves;
 mod tree_priors;

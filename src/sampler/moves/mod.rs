@@ -7,6 +7,7 @@ pub(super) mod directions;
 pub(super) mod local;
 pub(super) mod nodes;
 pub(super) mod polytomy;
+pub(super) mod routes;
 pub(super) mod shift;
 pub(super) mod tips;
 

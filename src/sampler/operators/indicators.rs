@@ -18,15 +18,18 @@ pub struct Indicators {
 }
 
 impl Indicators {
-    /// Flips one of the entries, and returns the log Hastings ratio. Every move that flips one must do it here.
+    /// Flips one of the entries, and returns the log Hastings ratio.
     pub fn flip(&self, state: &mut State, entry: Entry) -> f64 {
         let was_on = state.get(entry) != 0.0;
+        let on = self.entries.iter().filter(|&&other| state.get(other) != 0.0).count();
         state.set(entry, f64::from(!was_on));
-        if !self.by_sum {
-            return 0.0;
-        }
-        let alike = self.entries.iter().filter(|&&other| (state.get(other) != 0.0) != was_on).count();
-        (alike as f64 / (self.entries.len() + 1 - alike) as f64).ln()
+        self.log_flip_ratio(on, !was_on)
+    }
+
+    /// The log Hastings ratio of turning one on, or off, where so many are on.
+    pub fn log_flip_ratio(&self, on: usize, turns_on: bool) -> f64 {
+        let alike = if turns_on { on } else { self.entries.len() - on } + 1;
+        if self.by_sum { (alike as f64 / (self.entries.len() + 1 - alike) as f64).ln() } else { 0.0 }
     }
 
     pub(super) fn flip_any(&self, state: &mut State, rng: &mut Rng) -> Proposal {

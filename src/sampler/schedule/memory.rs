@@ -18,11 +18,13 @@ impl Schedule {
         keeper.within("budget", |keeper| {
             keeper.keep("sweeps", &mut self.budgets.sweeps);
             keeper.keep("regrafts", &mut self.budgets.regrafts);
+            keeper.keep("routes", &mut self.budgets.routes);
             keeper.keep("marginal", &mut self.budgets.marginal);
             keeper.keep("covered", &mut self.budgets.covered);
             keeper.keep("kept", &mut self.budgets.kept);
         });
         self.groups.remember(keeper);
+        keeper.each("routes", &mut self.routes, |routes, keeper| routes.remember(keeper));
         keeper.each("regrafts", &mut self.regrafts, |regrafts, keeper| regrafts.remember(keeper));
         keeper.each("rates", &mut self.rates, |rates, keeper| {
             keeper.keep("changes", &mut rates.changes);

@@ -13,12 +13,13 @@ use self::coverage::Coverage;
 pub use self::dimensions::{Apart, Dimensions, Interval, KeptSum, UnknownSpace};
 use self::groups::Groups;
 pub use self::warm_up::Start;
-use super::moves::axis::Scratch;
+use super::moves::axis::{Axis, Scratch};
 use super::moves::branches::Rates;
 use super::moves::local::LocalChanges;
 use super::moves::nodes::Heights;
 use super::moves::polytomy::Polytomies;
 use super::moves::tips::Date;
+use super::moves::routes::Routes;
 use super::operators::{Kind, Mixture};
 use super::regraft::{Regrafts, Survey};
 use super::{MoveReport, Operator, Rng, Tally};
@@ -30,6 +31,7 @@ const PROPOSAL_WORK: u64 = 200;
 /// The work of each kind of move in a cycle, over that of drawing a history and pruning afresh after it.
 const SWEEP_SHARE: f64 = 1.5;
 const REGRAFT_SHARE: f64 = 1.5;
+const ROUTES_SHARE: f64 = 0.7;
 const MARGINAL_SHARE: f64 = 0.25;
 const OPERATOR_SHARE: f64 = 0.15;
 
@@ -47,6 +49,7 @@ pub(super) struct Schedule {
     local_changes: Vec<LocalChanges>,
     heights: Vec<(Heights, Option<Polytomies>)>,
     regrafts: Vec<Regrafts>,
+    routes: Vec<Routes>,
     /// For tempered targets, each tree's parsimony.
     parsimony: Vec<(TreeId, Survey)>,
     /// The operators whose reach the moves above may lack. They run as often as the file asks.
@@ -69,6 +72,7 @@ pub(super) struct Schedule {
 struct Budgets {
     sweeps: Budget,
     regrafts: Budget,
+    routes: Budget,
     marginal: Budget,
     covered: Budget,
     kept: Budget,
@@ -90,9 +94,11 @@ impl Schedule {
             (Heights::new(model, tree, &rates, dates), coverage.topologies.contains(&tree).then(Polytomies::default))
         });
         let regrafts = coverage.topologies.iter().map(|&tree| Regrafts::new(model, tree));
+        let scales = |rate| matches!(coverage.axes.get(&rate), Some(Axis::Log(_, 0.0) | Axis::Logit(_)));
+        let routes = Routes::all(model, operators, scales);
+        let is_covered = |kind: &Kind| coverage.covers(kind) || routes.iter().any(|routes| routes.covers(kind));
         // No step along an axis follows a skygrid's sizes as they spread with their precision.
-        let is_kept =
-            |operator: &Operator| !coverage.covers(&operator.kind) || matches!(operator.kind, Kind::Skygrid(_));
+        let is_kept = |operator: &Operator| !is_covered(&operator.kind) || matches!(operator.kind, Kind::Skygrid(_));
         let kept = Mixture::new(operators, is_kept);
         let nodes = model.state().node_count() as u64;
         // BEAST's autocorrelation times grow with the size of the state space.
@@ -102,13 +108,14 @@ impl Schedule {
         let moving_nodes: usize =
             model.state().trees().filter(moving).map(|tree| model.state()[tree].node_count()).sum();
         let states_per_cycle = (3 * moving_nodes.max(coverage.axes.len()) as u64).clamp(20, 1000);
-        let groups = Groups::new(model, &coverage);
+        let groups = Groups::new(model, &coverage, &routes);
         Self {
             states_per_cycle,
             least_states: states_per_cycle,
             budgets: Budgets {
                 sweeps: Budget::new(3.0),
                 regrafts: Budget::new(nodes as f64 / 4.0),
+                routes: Budget::new(2.0),
                 marginal: Budget::new(1.0),
                 covered: Budget::new(5.0),
                 kept: Budget::new(states_per_cycle as f64 * kept.share()),
@@ -124,6 +131,7 @@ impl Schedule {
             regrafts: regrafts.filter(Regrafts::have_guidance).collect(),
             kept,
             covered: Mixture::new(operators, |operator| !is_kept(operator)),
+            routes,
             start: Some(start),
             cycles: 0,
             window: (0, 0, 0),
@@ -156,6 +164,13 @@ impl Schedule {
             self.budgets.regrafts.record(0, model.work() + regrafts.work() - before + turns * PROPOSAL_WORK);
         }
         self.budgets.regrafts.record(turns, 0);
+        let turns = self.budgets.routes.take();
+        self.budgets.routes.record(turns, 0);
+        for routes in &mut self.routes {
+            let before = model.work() + routes.work();
+            (0..turns).for_each(|_| routes.step(model, rng));
+            self.budgets.routes.record(0, model.work() + routes.work() - before);
+        }
         let mut spend = |budget: &mut Budget, run: &mut dyn FnMut(u64, &mut Model)| {
             let (count, before) = (budget.take(), model.work());
             run(count, model);
@@ -242,6 +257,7 @@ impl Schedule {
         let total = base
             + budgets.sweeps.learn(SWEEP_SHARE * base, 4.0, 12.0)
             + budgets.regrafts.learn(REGRAFT_SHARE * effort * base, 1.0, most_regrafts)
+            + budgets.routes.learn(ROUTES_SHARE * base, 2.0, 10.0)
             + budgets.marginal.learn(MARGINAL_SHARE * base, 0.05, most_marginal);
         // Where the file's operators are cheap beside a cycle, it stands for up to twice as many states.
         let least = self.least_states;
@@ -280,6 +296,7 @@ impl Schedule {
             report("pruning: site model and tree length", None, marginal.tally),
         ]);
         reports.extend(self.regrafts.iter().map(|regrafts| report("pruning: guided regraft", None, regrafts.tally)));
+        reports.extend(self.routes.iter().map(|routes| report("pruning: rate matrix", None, routes.tally)));
         reports.retain(|report| report.tally.count() > 0);
         reports
     }

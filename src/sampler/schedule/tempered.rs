@@ -26,6 +26,7 @@ impl Schedule {
         (self.cycles, self.window, self.sharpness) = (0, (0, 0, 0), sharpness);
         self.regrafts.iter_mut().for_each(|regrafts| regrafts.retune(sharpness));
         self.rates.iter_mut().for_each(|rates| rates.sharpness = sharpness);
+        self.routes.iter_mut().for_each(|routes| routes.reopen());
         self.groups.reopen();
         self.local_changes.iter_mut().for_each(|changes| changes.reopen());
         [self.draw_tally, self.ridge_tally, self.rates_tally] = [Tally::default(); 3];
@@ -83,6 +84,7 @@ impl Schedule {
         let nodes = self.nodes as f64;
         let total = base
             + budgets.regrafts.learn(REGRAFT_SHARE * base, 1.0, 2.0 * nodes)
+            + budgets.routes.learn(MARGINAL_SHARE * base, 2.0, 200.0)
             + budgets.marginal.learn(MARGINAL_SHARE * base, 1.0, 2.0 * self.groups.marginal.len() as f64)
             + budgets.covered.learn(
                 if self.regrafts.is_empty() { 1.0 } else { OPERATOR_SHARE } * base,

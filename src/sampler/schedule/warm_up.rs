@@ -46,6 +46,7 @@ impl Schedule {
         let (mut record, mut idle) = (f64::NEG_INFINITY, 0);
         for _ in 0..if self.regrafts.is_empty() { 0 } else { MOST_ROUNDS + patience } {
             self.regrafts.iter_mut().for_each(|regrafts| regrafts.seek(model, &self.rates, rng));
+            self.routes.iter_mut().for_each(|routes| routes.step(model, rng));
             self.under_history(model, 5, rng);
             idle = if model.log_likelihood() > record + 1.0 { 0 } else { idle + 1 };
             record = record.max(model.log_likelihood());
