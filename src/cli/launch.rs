@@ -44,8 +44,9 @@ struct Launch<'a> {
 /// Runs the analysis in `source`, which was read from `folder`. `typed` is the command line, for the logs.
 pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &str) -> Result<(), Failure> {
     options.threads.install(|| {
-        let (analysis, spans) = read(&source, &options.reading)?;
         let folder = folder.filter(|_| options.working).unwrap_or(Path::new(""));
+        let source = Source { folder: folder.into(), ..source };
+        let (analysis, spans) = read(&source, &options.reading)?;
         Launch { source, spans, options: &options, folder }.run(analysis, typed)
     })
 }
@@ -166,7 +167,7 @@ impl Launch<'_> {
     /// Lets the flags override the file, and finds one chain's start. A resumed chain then leaves it for its checkpoint.
     fn start(&self, mut analysis: Analysis, index: usize, session: &Session<Goal>) -> Result<Started, Failure> {
         let (options, manifest) = (self.options, &session.manifest);
-        analysis.as_written = options.operators == Operators::AsWritten;
+        analysis.as_written |= options.operators == Operators::AsWritten;
         analysis.is_loaded = options.load_state.is_some();
         if let Some(length) = manifest.goal.chain_length {
             analysis.shorten_steps(length);
@@ -264,6 +265,10 @@ fn summarise(tasks: &[Task], is_resumed: bool, mut rng: Rng) -> Result<(), Failu
 fn check_outputs(chains: &[Started], session: &Session<Goal>) -> Result<(), Failure> {
     let last_state = |chain: &Started| chain.first_state.saturating_add(chain.analysis.chain_length);
     let files: Vec<_> = chains.iter().flat_map(|chain| chain.analysis.chain_files(last_state(chain))).collect();
+    let mut inputs = chains.iter().flat_map(|chain| &chain.analysis.inputs);
+    if let Some(input) = inputs.find(|input| files.iter().any(|file| tasks::is_same_file(input, &file.path))) {
+        return Err(Failure::Message(format!("{} is both an input and an output; rename the output", input.display())));
+    }
     let logs = chains.iter().flat_map(|chain| chain.analysis.log_files());
     session.check_displacing(files.first().map(|file| &*file.path), logs)?;
     Ok(check_destinations(&files)?)

@@ -37,7 +37,7 @@ impl Reading {
 /// Reads a BEAST XML file, in `dialect` if one is given and else in its own.
 pub fn read(source: &Source, dialect: Option<beast1::Dialect>) -> Reading {
     match Document::parse(&source.text) {
-        Ok(document) => beast1::read(&document, dialect),
+        Ok(document) => beast1::read(&document, &source.folder, dialect),
         Err(problem) => Reading::refused(problem),
     }
 }

@@ -1,6 +1,6 @@
 //! A file's bytes as text, kept so that messages can quote it.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, path::PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::{Reader, events::Event};
@@ -9,12 +9,14 @@ use quick_xml::{Reader, events::Event};
 const DECLARATION_LIMIT: usize = 256;
 
 /// The text of an input file, and the name that messages call it by.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     /// The file's name, as the user gave it.
     pub name: String,
     /// The decoded text, without a byte order mark.
     pub text: String,
+    /// Where the files that it names are: by default, the current folder.
+    pub folder: PathBuf,
 }
 
 impl Source {
@@ -29,7 +31,7 @@ impl Source {
             }
             text => text.into_owned(),
         };
-        Self { name: name.into(), text }
+        Self { name: name.into(), text, folder: PathBuf::new() }
     }
 }
 

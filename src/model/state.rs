@@ -266,6 +266,14 @@ impl State {
         }
     }
 
+    /// Makes a tree another with the same root, and with the same tips but for the heights that are slots.
+    pub fn assign_tree(&mut self, id: TreeId, other: &Tree) {
+        for (slot, tip) in self.tips.iter().enumerate() {
+            tip.filter(|tip| tip.0 == id).into_iter().for_each(|(_, tip)| self.values.set(slot, other.height(tip)));
+        }
+        self.edit(id).assign(other);
+    }
+
     /// As [`Tree::exchange`]. The caller sees to it that both subtrees fit below their new parents.
     pub fn exchange(&mut self, tree: TreeId, first: Node, second: Node) {
         self.edit(tree).exchange(first, second);

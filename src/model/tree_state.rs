@@ -85,6 +85,14 @@ impl TreeState {
         self.current.exchange(first, second);
     }
 
+    pub(super) fn assign(&mut self, other: &Tree) {
+        for node in 0..other.node_count() {
+            self.moved.insert(node);
+            self.rewired.insert(node);
+            self.current.copy_node(other, node);
+        }
+    }
+
     fn mark_rewired<const N: usize>(&mut self, nodes: [Node; N]) {
         for node in nodes {
             self.rewired.insert(node);

@@ -33,6 +33,8 @@ pub struct Analysis {
     pub is_loaded: bool,
     /// The number of states to run.
     pub chain_length: u64,
+    /// The files that its data came from, besides its own.
+    pub inputs: Vec<PathBuf>,
     /// The trace logs.
     pub traces: Vec<Trace>,
     /// The tree logs.

@@ -34,6 +34,12 @@ impl Space {
                     space.topologies[tree.0] = true;
                 }
                 Kind::Skygrid(grid) => space.add(&grid.entries()),
+                Kind::Empirical(sample, _) => {
+                    let numbers = state.tip_heights(sample.tree).map(|tip| tip.1).chain([sample.index]);
+                    numbers.for_each(|slot| space.slots[slot.0] = true);
+                    space.add(&state.heights(sample.tree, true, true));
+                    space.topologies[sample.tree.0] = true;
+                }
                 &Kind::WilsonBalding(tree) => {
                     space.add(&state.heights(tree, true, false));
                     space.topologies[tree.0] = true;

@@ -21,4 +21,5 @@ mod simulate;
 mod states;
 mod summary;
 mod support;
+mod traits;
 mod true_values;

@@ -187,7 +187,7 @@ fn open(Args { input, dates, model, .. }: &Args, identity: &mut Identity) -> Res
         let text =
             new::xml(input, dates.as_ref().unwrap_or(&defaults()), model.as_ref().unwrap_or(&defaults()), "bets")?;
         identity.input("model", "a date, or an option for the dates or the model,", text.as_bytes());
-        return Ok(Source { name: format!("{} (as XML)", source.name), text });
+        return Ok(Source { name: format!("{} (as XML)", source.name), text, ..source });
     }
     if dates.is_some() || model.is_some() {
         let message = "has its own dates and model; the options for those apply only to an alignment";

@@ -10,6 +10,7 @@ mod clocks;
 mod data_types;
 mod dialect;
 mod distributions;
+mod empirical_trees;
 mod estimators;
 mod likelihoods;
 mod logs;
@@ -30,7 +31,10 @@ mod tree_model;
 mod tree_priors;
 mod working_priors;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 pub use dialect::Dialect;
 pub use table::supported_elements;
@@ -46,6 +50,8 @@ use crate::{
 /// What has been read so far.
 struct Reader<'d> {
     analysis: Analysis,
+    /// Where the files that it names are.
+    folder: &'d Path,
     has_chain: bool,
     dialect: Dialect,
     /// Whether the user chose the dialect, and so needs no telling.
@@ -75,8 +81,8 @@ impl Reader<'_> {
     }
 }
 
-/// Reads a document, in `dialect` if one is given and else in its own.
-pub fn read(document: &Document, dialect: Option<Dialect>) -> Reading {
+/// Reads a document whose files are in `folder`, in `dialect` if one is given and else in its own.
+pub fn read(document: &Document, folder: &Path, dialect: Option<Dialect>) -> Reading {
     let root = &document.root;
     let refusal = |message| Reading::refused(Problem::error(root.span.clone(), message));
     if root.name != "beast" {
@@ -87,6 +93,7 @@ pub fn read(document: &Document, dialect: Option<Dialect>) -> Reading {
     }
     let mut reader = Reader {
         analysis: Analysis::default(),
+        folder,
         has_chain: false,
         dialect: dialect.unwrap_or_else(|| Dialect::of(document)),
         dialect_is_chosen: dialect.is_some(),

@@ -6,6 +6,7 @@ use super::{
     ancestry::Reconstruction,
     blocks::{Block, Gradient, Transform},
     clocks::NamedClock,
+    empirical_trees::EmpiricalTree,
     estimators::{NamedPath, Printed},
     mcmc::MainChain,
     parameters::NamedParameter,
@@ -73,7 +74,7 @@ objects! {
     Taxa(Taxa) = "a set of taxa",
         Object::Taxon(taxon) => Taxa(Rc::new([taxon.clone()])),
         Object::Alignment(Aligned { taxa, .. }) | Object::Sites(Sites { taxa, .. }) => taxa.clone(),
-        Object::Tree(tree) => tree.taxa.clone();
+        Object::Tree(tree) | Object::EmpiricalTree(EmpiricalTree { tree, .. }) => tree.taxa.clone();
     Sequence(Sequence) = "a sequence";
     Alignment(Aligned) = "an alignment";
     Sites(Sites) = "an alignment or its patterns", Object::Alignment(aligned) => aligned.all_sites();
@@ -88,7 +89,8 @@ objects! {
     Demography(Demography) = "a model of population size";
     Speciation(Speciation) = "a Yule or birth-death model";
     Start(Start) = "a starting tree";
-    Tree(NamedTree) = "a tree model";
+    EmpiricalTree(EmpiricalTree) = "an empirical distribution of trees";
+    Tree(NamedTree) = "a tree model", Object::EmpiricalTree(sample) => sample.tree.clone();
     Distribution(Distribution) = "a distribution";
     Reconstruction(Rc<Reconstruction>) = "a likelihood with ancestral states";
     Density(Density) = "a prior or a likelihood",
@@ -108,6 +110,7 @@ objects! {
         Object::Statistic(statistic) => vec![statistic.columns()],
         Object::Reconstruction(history) => history.columns(),
         Object::Substitution(NamedSubstitution { connected: Some(density), .. }) => vec![density.columns()],
+        Object::EmpiricalTree(sample) => vec![sample.index("empiricalTreeNumber").columns()],
         Object::Path(path) => vec![path.columns()],
         Object::Density(density) | Object::Clock(NamedClock { density, .. }) => vec![density.columns()];
     Trace(Trace) = "a log";

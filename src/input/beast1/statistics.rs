@@ -3,6 +3,7 @@
 use super::{
     Reader,
     clocks::NamedClock,
+    empirical_trees::EmpiricalTree,
     node::{Node, Read},
     object::Object,
     parameters::numbered,
@@ -95,6 +96,10 @@ pub fn rate_covariance(reader: &mut Reader, node: &Node) -> Read<Object> {
 
 /// `<statistic name="mu">`: a site model's mean rate.
 pub fn of_model(reader: &mut Reader, node: &Node) -> Read<Object> {
+    if let Some(sample) = node.first::<EmpiricalTree>() {
+        node.choice("name", &[("Current Tree", ())])?;
+        return Ok(Object::Statistic(sample.index(node.id().unwrap_or("Current Tree"))));
+    }
     node.choice("name", &[("mu", ())])?.ok_or_else(|| node.missing("the attribute `name`"))?;
     let (rate, factor) =
         node.one::<NamedSiteModel>()?.model.rate.unwrap_or_else(|| (reader.state().add_value(1.0), 1.0));

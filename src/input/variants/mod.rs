@@ -59,7 +59,7 @@ pub struct Refusal {
 
 impl Refusal {
     fn new(source: &Source, problems: Vec<Problem>) -> Self {
-        Self { source: Source { name: source.name.clone(), text: source.text.clone() }, problems }
+        Self { source: source.clone(), problems }
     }
 }
 
@@ -102,7 +102,7 @@ fn edit<T>(
     let document = Document::parse(&source.text).map_err(refusal)?;
     let mut editor = Editor::new(&source.text, &document.root);
     let outcome = change(&mut editor, Dialect::of(&document)).map_err(refusal)?;
-    Ok((Source { name: name.to_owned(), text: editor.finish() }, outcome))
+    Ok((Source { name: name.to_owned(), text: editor.finish(), folder: source.folder.clone() }, outcome))
 }
 
 /// The elements that no variant can be derived from, or no working prior fitted to.

@@ -1,11 +1,13 @@
 //! BEAST's operators, as a file writes them.
 
+mod empirical;
 mod indicators;
 mod mixture;
 mod parameter;
 mod skygrid;
 pub(super) mod tree;
 
+pub use empirical::TreeSample;
 pub use indicators::Indicators;
 pub(super) use mixture::Mixture;
 pub(super) use parameter::reflect;
@@ -50,6 +52,8 @@ pub enum Kind {
     WilsonBalding(TreeId),
     /// Regrafts a subtree at the same height.
     FixedHeightRegraft(TreeId),
+    /// Jumps to any tree of a sample: by the Metropolis rule if true, else always.
+    Empirical(TreeSample, bool),
 }
 
 /// A move with its share of the steps.
@@ -106,6 +110,7 @@ impl Operator {
             Kind::SubtreeLeap(id) => tree::leap(state, id, size, rng, scratch),
             Kind::NarrowExchange(id) => tree::narrow_exchange(state, id, rng),
             Kind::WideExchange(id) => tree::wide_exchange(state, id, rng),
+            Kind::Empirical(ref sample, weighed) => sample.jump(state, weighed, rng),
             Kind::WilsonBalding(id) => tree::wilson_balding(state, id, rng),
             Kind::FixedHeightRegraft(id) => tree::fixed_height_regraft(state, id, rng, scratch),
         }

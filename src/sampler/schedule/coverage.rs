@@ -193,7 +193,7 @@ impl Coverage {
                 self.sums.contains(&(entries.clone(), weights.clone())) || free(entries)
             }
             Kind::RandomWalk(entries, _) | Kind::Uniform(entries, _) | Kind::Swap(entries, _) => free(entries),
-            Kind::IntegerExchange(..) | Kind::BitFlip(_) => false,
+            Kind::IntegerExchange(..) | Kind::BitFlip(_) | Kind::Empirical(..) => false,
             Kind::Skygrid(grid) => free(&grid.entries()),
             Kind::UniformInteger(entries, ..) => {
                 free(entries) && matches!(entries[..], [Entry::Branch(values, _), ..] if values.are_whole)

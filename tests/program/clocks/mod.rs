@@ -60,7 +60,7 @@ fn moves_under_a_history_give_the_posterior_of_the_files_operators() {
 #[test]
 fn caches_match_a_fresh_evaluation_after_every_step() {
     for (index, case) in all().into_iter().enumerate() {
-        let mut analysis = beast1::read(&Document::parse(&case.xml()).unwrap(), None).analysis.unwrap();
+        let mut analysis = beast1::read(&Document::parse(&case.xml()).unwrap(), "".as_ref(), None).analysis.unwrap();
         let mut rng = Rng::seed_from_u64(1);
         start::initialise(&mut analysis.model, &analysis.starting_trees, &analysis.operators, &mut rng).unwrap();
         let mut chain = Chain::new(analysis.model, analysis.operators, rng);

@@ -2,8 +2,8 @@
 
 use super::{Entry, NUMBER_PARTS, on};
 use crate::input::beast1::{
-    blocks, clocks, distributions as families, operators, parameters, priors, starting_trees, statistics, taxa,
-    tree_model,
+    blocks, clocks, distributions as families, empirical_trees, operators, parameters, priors, starting_trees,
+    statistics, taxa, tree_model,
 };
 use crate::sampler::operators::Kind;
 
@@ -25,6 +25,8 @@ pub const ENTRIES: &[Entry] = &[
     on("newick", "usingDates usingHeights rescaleHeight scale | units", starting_trees::newick),
     on("rescaledTree", "height", starting_trees::rescaled),
     on("treeModel", "fixHeights fixedTree", tree_model::tree_model),
+    on("empiricalTreeDistributionModel", "fileName startingTree iterate", empirical_trees::model),
+    on("empiricalTreeDistributionOperator", "weight metropolisHastings", empirical_trees::jump),
     on("treeHeightStatistic", "name", statistics::tree_height),
     on("treeLengthStatistic", "name", statistics::tree_length),
     on("tmrcaStatistic", "name absolute includeStem forParent", statistics::tmrca),

@@ -1,0 +1,31 @@
+//! A jump to any tree of a stored sample.
+
+use std::sync::Arc;
+
+use rand::RngExt;
+
+use crate::data::tree::Tree;
+use crate::model::{Slot, State, TreeId};
+use crate::sampler::Rng;
+use crate::sampler::metropolis::Proposal;
+
+/// The trees that one tree of the state can be.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TreeSample {
+    /// That tree.
+    pub tree: TreeId,
+    /// The sample. Its trees have their tips in one order, and their roots last.
+    pub trees: Arc<[Tree]>,
+    /// The place of the present one.
+    pub index: Slot,
+}
+
+impl TreeSample {
+    /// Unless the jump is to be `weighed` by the posterior, it outvotes any density but zero.
+    pub(super) fn jump(&self, state: &mut State, weighed: bool, rng: &mut Rng) -> Proposal {
+        let index = rng.random_range(0..self.trees.len());
+        state.set_value(self.index, index as f64);
+        state.assign_tree(self.tree, &self.trees[index]);
+        Some(if weighed { 0.0 } else { f64::MAX })
+    }
+}
