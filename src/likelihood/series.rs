@@ -28,6 +28,7 @@ pub(super) struct Series {
     /// The number of jumps beyond which no further pair of states is joined.
     diameter: usize,
     powers: Aligned,
+    is_joined: Vec<bool>,
 }
 
 impl Series {
@@ -41,14 +42,20 @@ impl Series {
         self.powers[..size].fill(0.0);
         (0..states).for_each(|state| self.powers[state * stride + state] = 1.0);
         self.pace = generator.uniformise(&mut self.powers[size..2 * size]);
-        let joined = |matrix: &[f64]| matrix.iter().filter(|&&entry| entry > 0.0).count();
-        let (mut count, mut most) = (2, joined(&self.powers[size..2 * size]));
+        self.is_joined.clear();
+        self.is_joined.extend((0..size).map(|entry| self.powers[entry] + self.powers[size + entry] > 0.0));
+        let mut count = 2;
         while count <= self.diameter + FURTHER_TERMS {
             self.powers.reserve((count + 1) * size);
             let (known, next) = self.powers.split_at_mut(count * size);
             multiply(simd, &known[(count - 1) * size..], &known[size..2 * size], &mut next[..size], stride);
-            if most < states * states && count < states && joined(&next[..size]) > most {
-                (self.diameter, most) = (count, joined(&next[..size]));
+            // Once one further jump joins no new pair, none does.
+            if count == self.diameter + 1 {
+                let mut grew = false;
+                for (is_joined, _) in self.is_joined.iter_mut().zip(&next[..size]).filter(|pair| *pair.1 > 0.0) {
+                    grew |= !std::mem::replace(is_joined, true);
+                }
+                self.diameter += usize::from(grew);
             }
             count += 1;
         }

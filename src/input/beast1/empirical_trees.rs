@@ -86,9 +86,13 @@ fn time_tree(
 fn read_trees(path: &Path, places: &HashMap<String, usize>, taxa: &Taxa) -> Result<Vec<Tree>, FileError> {
     let (mut reader, mut trees) = (nexus::Reader::open(path)?, Vec::<Tree>::new());
     let mut tips: Vec<_> = taxa.names().map(|name| Tip { name: name.into(), height: 0.0 }).collect();
-    let tip_of: Vec<_> = reader.taxa().iter().map(|name| places.get(name).copied()).collect();
-    while let Some(written) = reader.next_tree()? {
-        let tree = time_tree(&written, &tip_of, &mut tips, trees.first());
+    let mut tip_of = None;
+    while let Some(text) = reader.next_text()? {
+        // The reader knows the taxa from the first tree on.
+        let tip_of: &Vec<_> =
+            tip_of.get_or_insert_with(|| reader.taxa().iter().map(|name| places.get(name).copied()).collect());
+        let written = text.parse().map(|(flat, taxa)| nexus::Tree { nodes: flat.into_nodes(), taxa })?;
+        let tree = time_tree(&written, tip_of, &mut tips, trees.first());
         let tree = tree.map_err(|cause| FileError::new(path, format!("tree {} {cause}", trees.len() + 1)))?;
         // All trees share the first one's names.
         let mut shared = trees.first().unwrap_or(&tree).clone();

@@ -273,6 +273,18 @@ impl Model {
 
     /// The change in the log posterior that the proposal's edits make; minus infinity if they are impossible.
     pub fn evaluate(&mut self) -> f64 {
+        let change = self.evaluate_terms(&[false, true]);
+        if self.floor.is_some_and(|floor| self.log_likelihood() <= floor) { f64::NEG_INFINITY } else { change }
+    }
+
+    /// The same without the likelihoods, which need [`Self::reset`] once such a proposal has been kept.
+    pub fn evaluate_priors(&mut self) -> f64 {
+        self.evaluate_terms(&[false])
+    }
+
+    /// Evaluates, for each of `kinds` in turn, the likelihoods if it is true and else the other terms.
+    #[inline]
+    fn evaluate_terms(&mut self, kinds: &[bool]) -> f64 {
         let Inputs { state, clocks, clades } = &mut self.inputs;
         if !state.is_valid() {
             return f64::NEG_INFINITY;
@@ -301,7 +313,7 @@ impl Model {
         }
         // Priors come first, since a zero among them spares the likelihoods.
         let mut change = 0.0;
-        for likelihoods in [false, true] {
+        for &likelihoods in kinds {
             for &index in self.stale_terms.iter() {
                 let term = &mut self.terms[index];
                 if matches!(term, Term::TreeLikelihood(_)) == likelihoods {
@@ -314,7 +326,7 @@ impl Model {
                 }
             }
         }
-        if self.floor.is_some_and(|floor| self.log_likelihood() <= floor) { f64::NEG_INFINITY } else { change }
+        change
     }
 
     /// Keeps or undoes the proposal. Only one that was evaluated, and found possible, can be kept.

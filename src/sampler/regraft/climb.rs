@@ -9,11 +9,17 @@ use crate::sampler::operators::tree::attach;
 
 impl Regrafts {
     /// Gives each subtree a turn in which the posterior alone decides, and under a relaxed clock a lifting one too.
-    pub fn seek(&mut self, model: &mut Model, rates: &[Rates], rng: &mut Rng) {
+    ///
+    /// Stops once the model has counted `most_work`.
+    pub fn seek(&mut self, model: &mut Model, rates: &[Rates], most_work: u64, rng: &mut Rng) {
         self.prepare(model, rates);
         for manner in [Manner::Wide, Manner::Lifting].into_iter().take(1 + usize::from(self.guide.rate_variance > 0.0))
         {
-            (0..model.state()[self.tree].node_count()).for_each(|_| self.turn(model, rates, manner, false, rng));
+            for _ in 0..model.state()[self.tree].node_count() {
+                if model.work() <= most_work {
+                    self.turn(model, rates, manner, false, rng);
+                }
+            }
         }
         self.tally.pause();
     }
@@ -52,13 +58,14 @@ impl Regrafts {
                 state.set_height(id, above, state[id].height(below) + 0.1 * time_for_a_change);
                 below = above;
             }
-            let possible = model.evaluate().is_finite();
+            let possible = model.evaluate_priors().is_finite();
             model.finish(if possible { Verdict::Accept } else { Verdict::Reject });
             if possible {
                 self.survey.update(&model.state()[id], [sibling, node]);
                 saved += gain;
             }
         }
+        model.reset();
         saved
     }
 }

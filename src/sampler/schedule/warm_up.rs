@@ -22,6 +22,12 @@ const MOST_ROUNDS: usize = 50;
 /// The climb ends once this many rounds in a row have set no record.
 const PATIENCE: usize = 3;
 
+/// The counted work, in about nanoseconds, after which a stage ends. The chain's burn-in then does the rest.
+const STAGE_WORK: u64 = 5_000_000_000;
+
+/// A search turns back where the log posterior is this far below its best.
+const STEEP: f64 = 100.0;
+
 impl Schedule {
     /// Fits the branch lengths' scale, then alternates regrafts that seek better trees with the moves under a history.
     pub(super) fn warm_up(&mut self, start: Start, model: &mut Model, rng: &mut Rng) {
@@ -31,26 +37,27 @@ impl Schedule {
         for _ in 0..2 {
             self.groups.lengths.iter().for_each(|axis| search(model, axis, &mut self.scratch));
         }
+        let before = model.work();
         // Parsimony alone goes first, because heights that have settled hold a wrong topology in place.
         for _ in 0..if start == Start::Drawn { MOST_ROUNDS } else { 0 } {
             let gains: u32 = self.regrafts.iter_mut().map(|regrafts| regrafts.climb(model, rng)).sum();
             self.groups.lengths.iter().for_each(|axis| search(model, axis, &mut self.scratch));
             self.under_history(model, 10, rng);
-            if gains == 0 {
+            if gains == 0 || model.work() - before > STAGE_WORK {
                 break;
             }
         }
         // Relaxed clocks have traps that only an occasional regraft leaves, so small trees get many more rounds.
         let patience =
             if self.rates.is_empty() { PATIENCE } else { (20_000 / self.nodes as usize).clamp(PATIENCE, 150) };
-        let (mut record, mut idle) = (f64::NEG_INFINITY, 0);
+        let (mut record, mut idle, limit) = (f64::NEG_INFINITY, 0, model.work() + STAGE_WORK);
         for _ in 0..if self.regrafts.is_empty() { 0 } else { MOST_ROUNDS + patience } {
-            self.regrafts.iter_mut().for_each(|regrafts| regrafts.seek(model, &self.rates, rng));
+            self.regrafts.iter_mut().for_each(|regrafts| regrafts.seek(model, &self.rates, limit, rng));
             self.routes.iter_mut().for_each(|routes| routes.step(model, rng));
             self.under_history(model, 5, rng);
             idle = if model.log_likelihood() > record + 1.0 { 0 } else { idle + 1 };
             record = record.max(model.log_likelihood());
-            if idle == patience {
+            if idle == patience || model.work() > limit {
                 break;
             }
         }
@@ -65,8 +72,17 @@ fn search(model: &mut Model, axis: &Axis, scratch: &mut Scratch) {
         model.finish(verdict);
         gain
     };
-    let trials = (-24..=6).map(f64::from).map(|step| (step, gain(step, Verdict::Reject)));
-    if let Some((step, _)) = trials.filter(|trial| trial.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)) {
-        gain(step, Verdict::Accept);
+    let mut best = (0.0, 0.0);
+    for (direction, farthest) in [(-1.0, 24), (1.0, 6)] {
+        for step in (1..=farthest).map(|count| direction * f64::from(count)) {
+            match gain(step, Verdict::Reject) {
+                gain if gain > best.1 => best = (step, gain),
+                gain if gain.is_finite() && gain < best.1 - STEEP => break,
+                _ => {}
+            }
+        }
+    }
+    if best.1 > 0.0 {
+        gain(best.0, Verdict::Accept);
     }
 }
