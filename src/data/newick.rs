@@ -141,7 +141,7 @@ impl<'a> Flat<'a> {
         }
     }
 
-    pub(super) fn into_nodes(self) -> Vec<Node<'a>> {
+    pub(crate) fn into_nodes(self) -> Vec<Node<'a>> {
         let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
         for (index, FlatNode { parent, label, length, offset, .. }) in self.nodes.into_iter().enumerate() {
             if let Some(parent) = parent {
