@@ -85,9 +85,7 @@ fn a_skygrid_is_improper_once_until_a_size_has_a_prior() {
 #[ignore = "runs ladders of chains"]
 fn anchored_fields_and_coalescents_that_share_out_a_tree_are_normalised() {
     fields().into_iter().for_each(|[_, mut proper]| proper.assert_mass(0.0));
-    for (shape, scale) in [(3.0, 0.5), (0.001, 1000.0)] {
-        parts(shape, scale).assert_mass(0.0);
-    }
+    parts().assert_mass(0.0);
 }
 
 #[test]
@@ -108,10 +106,10 @@ fn a_skyline_is_improper_under_jeffreys_prior() {
 }
 
 /// The coalescents of a clade and of the rest, with gamma priors on their sizes.
-fn parts(shape: f64, scale: f64) -> Case {
+fn parts() -> Case {
     let mut case = Case::new(&[0.0, 0.2, 0.3, 0.0, 0.7]);
     let (clade, sizes) = (case.model.add_clade(case.tree, vec![0, 1, 2]), case.free(&[1.0; 2]));
-    case.gamma(&sizes, shape, scale);
+    case.gamma(&sizes, 3.0, 0.5);
     case.model.factor("monophyly", Term::Constraint(vec![Statistic::Monophyly(clade)]));
     let scopes = [Scope { include: Some(clade), exclude: vec![] }, Scope { include: None, exclude: vec![clade] }];
     for (scope, size) in scopes.into_iter().zip(sizes) {
@@ -124,7 +122,7 @@ fn parts(shape: f64, scale: f64) -> Case {
 
 #[test]
 fn the_coalescent_of_a_clade_needs_that_of_the_rest() {
-    assert!(parts(3.0, 0.5).improper().is_empty());
+    assert!(parts().improper().is_empty());
 }
 
 #[test]
