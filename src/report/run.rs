@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     data::lines::FileError,
-    model::{Coalescent, Entry, Statistic, Term},
+    model::{Entry, Statistic, Term},
     run::{Analysis, Quantity},
     sampler::Space,
     summary::{
@@ -79,7 +79,7 @@ impl<'a> Labels<'a> {
         let model = &self.analysis.model;
         let population = |term| {
             let Term::Density(density) = model.term(term) else { return None };
-            Some(Population::of(model.name(term), density.downcast_ref::<Coalescent>()?, |entry| self.find(entry)))
+            Population::of(model.name(term), &**density, model.inputs(), |entry| self.find(entry))
         };
         model.target().filter_map(population).collect()
     }
@@ -128,7 +128,7 @@ impl Run<'_> {
             (glance(&logs, &diagnoses, &sampled))
         };
         let sizes = html! {
-            @for population in &populations { (population.figure(&logs, only_root, Time { last_date })) }
+            @for population in &populations { (population.figure(&logs, &self.trees, only_root, Time { last_date })?) }
             @for log in logs.iter().filter(|_| labels.is_none()) { (population::unsupported(&log.chains)) }
         };
         Ok(vec![

@@ -115,10 +115,11 @@ fn check(editor: &Editor, analysis: &Analysis) -> Result<(), Problem> {
     if analysis.model.likelihoods().flat_map(|data| data.partitions()).all(|(sites, _)| sites.site_count() == 0) {
         return Err(Problem::error(at("mcmc", 0), "this chain samples from the prior, with no sequences to test"));
     }
-    if let Some(skygrid) = editor.all("gmrfSkyGridLikelihood").first() {
+    let skies = "gmrfSkyGridLikelihood gmrfSkyrideLikelihood skyrideLikelihood generalizedSkyLineLikelihood";
+    if let Some(sky) = editor.all(skies).first() {
         return Err(Problem::error(
-            skygrid.span.clone(),
-            "a test under a skygrid is not supported, because its prior is improper",
+            sky.span.clone(),
+            "a test under a skygrid, a skyride or a skyline is not supported, because its usual prior is improper",
         ));
     }
     if let Some(odd) = editor.all(UNTESTABLE).first() {
