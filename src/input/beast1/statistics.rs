@@ -10,9 +10,10 @@ use super::{
     priors::Density,
     substitution::NamedSiteModel,
     tree_model::NamedTree,
+    tree_priors::coalescing_tree,
 };
 use crate::{
-    model::{Coalescent, Entry, RateSummary, Statistic, Term},
+    model::{Entry, RateSummary, Statistic},
     run::{Columns, Quantity},
 };
 
@@ -110,11 +111,8 @@ pub fn of_model(reader: &mut Reader, node: &Node) -> Read<Object> {
 pub fn coalescent_events(reader: &mut Reader, node: &Node) -> Read<Object> {
     let density: Density = node.one()?;
     node.first::<NamedTree>();
-    let coalescent = match density.only_term(&reader.analysis.model) {
-        Some(Term::Density(density)) => density.downcast_ref::<Coalescent>(),
-        _ => None,
-    };
-    let tree = coalescent.ok_or_else(|| node.missing("a <coalescentLikelihood>"))?.tree;
+    let tree = density.only_term(&reader.analysis.model).and_then(coalescing_tree);
+    let tree = tree.ok_or_else(|| node.missing("a coalescent prior on one whole tree"))?;
     named(reader, node, Statistic::CoalescentIntervals(tree))
 }
 

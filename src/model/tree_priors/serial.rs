@@ -101,8 +101,10 @@ impl Constants {
 /// The density of a tree under the process.
 #[derive(Clone, Debug)]
 pub struct SerialBirthDeath {
-    tree: TreeId,
-    process: SerialProcess,
+    /// The tree.
+    pub tree: TreeId,
+    /// The process.
+    pub process: SerialProcess,
     constants: Saved<Constants>,
     sum: Saved<f64>,
 }

@@ -87,6 +87,7 @@ pub fn initialise(
             }
         }
     }
+    values::lift_origins(model, &space, &demands);
     check(model).or_else(|error| if values::search(model, &space, operators, rng) { Ok(()) } else { Err(error) })
 }
 

@@ -7,7 +7,7 @@ use rand::RngExt;
 use super::demands::Demands;
 use super::{StartError, impossible};
 use crate::data::rollback::Verdict;
-use crate::model::{Entry, Model, Slot, Term};
+use crate::model::{Entry, Model, SerialBirthDeath, Slot, Term};
 use crate::sampler::operators::tree::Scratch;
 use crate::sampler::operators::{Indicators, Kind};
 use crate::sampler::{Operator, Rng, Space};
@@ -60,6 +60,20 @@ pub(super) fn repair(
         }
     }
     Ok(())
+}
+
+/// Lifts each sampled origin of a birth-death process that lies below its tree's root, as far as its range allows.
+pub(super) fn lift_origins(model: &mut Model, space: &Space, demands: &Demands) {
+    for term in model.target().collect::<Vec<_>>() {
+        let Term::Density(density) = model.term(term) else { continue };
+        let Some(prior) = density.downcast_ref::<SerialBirthDeath>() else { continue };
+        let (origin, root) = (prior.process.origin, model.state().get(Entry::Root(prior.tree)));
+        let ranges = demands.values.iter().filter(|range| range.of == origin);
+        let upper = ranges.fold(model.state().bounds(Entry::Value(origin)).1, |upper, range| upper.min(range.upper));
+        if space.moves_slot(origin) && model.state()[origin] <= root && root < upper {
+            model.state_mut().set_value(origin, (1.1 * root).min(0.5 * (root + upper)));
+        }
+    }
 }
 
 /// Walks with the operators, never to a greater shortfall, and tells whether it reached a possible state.

@@ -5,6 +5,7 @@ mod calibration;
 mod constants;
 mod densities;
 mod skygrid;
+mod start;
 
 use ferine::data::tree::{Tree, TreeBuilder};
 use ferine::model::{Density, Model, Slot, Term, TreeId};

@@ -15,8 +15,16 @@ use super::{
 };
 use crate::{
     data::rollback::Verdict,
-    model::{Density, Slot, Term},
+    model::{Coalescent, Density, Skygrid, Skyline, Slot, Term, TreeId},
 };
+
+/// The tree of a term that is any kind of coalescent on one whole tree.
+pub fn coalescing_tree(term: &Term) -> Option<TreeId> {
+    let Term::Density(density) = term else { return None };
+    let smooth = density.downcast_ref::<Coalescent>().filter(|prior| prior.scope.is_whole()).map(|prior| prior.tree);
+    let trees = density.downcast_ref::<Skygrid>().map(|prior| &prior.grid.trees).filter(|trees| trees.len() == 1);
+    smooth.or(trees.map(|trees| trees[0])).or(density.downcast_ref::<Skyline>().map(|prior| prior.tree))
+}
 
 /// Adds the term of `node`, which is all that it builds.
 fn add(reader: &mut Reader, node: &Node, density: impl Density) -> Read<Object> {
