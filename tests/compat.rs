@@ -1,20 +1,47 @@
 //! Checks every example against what real BEAST gave, as stored in `compat/`. No Java is needed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use ferine::data::nexus::annotations::{self, Value};
 use ferine::data::{nexus, trace};
 use ferine::summary::ess::mean_and_deviation;
 use rayon::prelude::*;
 
-/// Long enough for an effective sample size of about a hundred in the slowest column of any example.
-const CHAIN_LENGTH: &str = "500000";
+/// This many states, or an example's own if they are fewer, give its slowest column an ESS of about a hundred.
+const LONGEST_CHAIN: u64 = 500_000;
 
 struct Example {
     name: String,
     xml: PathBuf,
     golden: PathBuf,
+}
+
+impl Example {
+    fn chain_length(&self) -> u64 {
+        let text = std::fs::read_to_string(&self.xml).unwrap();
+        let own = text.split_once("chainLength=\"").unwrap().1.split('"').next().unwrap();
+        LONGEST_CHAIN.min(own.parse().unwrap())
+    }
+
+    /// Runs it in a new folder, beside the trees that an example may read.
+    fn run(&self, flags: &[&str]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        let trees = "yellow-fever-sample.trees";
+        std::fs::copy(self.xml.with_file_name(trees), folder.path().join(trees)).unwrap();
+        assert_succeeds(ferine(folder.path()).args(flags).arg(&self.xml));
+        folder
+    }
+}
+
+/// A logged value, as far as a saved state fixes it.
+#[derive(Debug, PartialEq)]
+enum Logged {
+    Number(f64),
+    Text(String),
+    /// Drawn anew for each sample. The posteriors of these are compared instead.
+    Random,
 }
 
 /// The examples that estimate a marginal likelihood, or the others.
@@ -39,77 +66,85 @@ fn ferine(folder: &Path) -> Command {
     command
 }
 
-fn assert_succeeds(command: &mut Command) {
+/// Returns what the command printed.
+fn assert_succeeds(command: &mut Command) -> String {
     let output = command.output().unwrap();
     let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(output.status.success(), "{command:?}\n{stdout}{stderr}");
+    stdout.into_owned()
 }
 
-/// The first row of a trace, as labels with values.
-fn first_row(path: &Path) -> Vec<(String, f64)> {
+/// The first row of a trace, as labels with values. An ancestor's state is text, and jumps and rewards are `c_ID[SITE]`.
+fn first_row(path: &Path) -> Vec<(String, Logged)> {
     let mut reader = trace::Reader::open(path).unwrap();
-    let labels = reader.labels().to_vec();
-    labels.into_iter().zip(reader.next_row().unwrap().unwrap().values.iter().copied()).collect()
-}
-
-/// The length and rate of each branch of a file's first tree, labelled by the taxa below the branch.
-fn first_tree(path: &Path) -> Vec<(String, f64)> {
-    let mut reader = nexus::Reader::open(path).unwrap();
-    let tree = reader.next_tree().unwrap().unwrap();
-    let text = std::fs::read_to_string(path).unwrap();
-    let line = text.lines().find(|line| line.starts_with("tree ")).unwrap();
-    let mut rates = line.split(":[&rate=").skip(1).map(|rest| rest.split(']').next().unwrap().parse().unwrap());
-    // Rates are written in post-order, which is the reverse of visiting parents first and last children first.
-    let (mut order, mut pending) = (Vec::new(), tree.nodes[0].children.clone());
-    while let Some(node) = pending.pop() {
-        order.push(node);
-        pending.extend(&tree.nodes[node].children);
-    }
-    let mut below: Vec<Vec<usize>> = tree.taxa.iter().map(|taxon| Vec::from_iter(*taxon)).collect();
-    let mut branches: BTreeMap<Vec<usize>, [f64; 2]> = BTreeMap::new();
-    for node in order.into_iter().rev() {
-        let mut taxa = std::mem::take(&mut below[node]);
-        taxa.sort_unstable();
-        below[tree.nodes[node].parent.unwrap()].extend(&taxa);
-        branches.insert(taxa, [tree.nodes[node].length.unwrap(), rates.next().expect("every branch has a rate")]);
-    }
-    let labelled = |(taxa, [length, rate]): (Vec<usize>, [f64; 2])| {
-        let names: Vec<&String> = taxa.iter().map(|&taxon| &reader.taxa()[taxon]).collect();
-        [(format!("length above {names:?}"), length), (format!("rate above {names:?}"), rate)]
+    reader.next_row().unwrap().unwrap();
+    let logged = |(label, cell): (&String, &str)| {
+        let is_random = cell.starts_with('"') || (label.starts_with("c_") && label.ends_with(']'));
+        (label.clone(), if is_random { Logged::Random } else { Logged::Number(cell.parse().unwrap()) })
     };
-    branches.into_iter().flat_map(labelled).collect()
+    reader.labels().iter().zip(reader.cells()).map(logged).collect()
 }
 
-fn assert_agree(name: &str, ours: &[(String, f64)], beasts: &[(String, f64)]) {
-    let labels = |values: &[(String, f64)]| values.iter().map(|(label, _)| label.clone()).collect::<Vec<_>>();
+/// The length and annotations of each node of a file's first tree, labelled by the taxa below the node.
+fn first_tree(path: &Path) -> Vec<(String, Logged)> {
+    let mut reader = nexus::Reader::open(path).unwrap();
+    let text = reader.next_text().unwrap().unwrap();
+    let (tree, taxa) = text.parse().unwrap();
+    let mut below = vec![BTreeSet::new(); taxa.len()];
+    for (tip, taxon) in taxa.iter().enumerate().filter_map(|(node, taxon)| Some((node, (*taxon)?))) {
+        for ancestor in std::iter::successors(Some(tip), |&node| tree.nodes[node].parent) {
+            below[ancestor].insert(&reader.taxa()[taxon]);
+        }
+    }
+    let mut values = BTreeMap::new();
+    for (node, taxa) in tree.nodes.iter().zip(&below) {
+        values.extend(node.length.map(|length| (format!("length above {taxa:?}"), Logged::Number(length))));
+    }
+    for &(node, comment) in &tree.comments {
+        for (key, value) in annotations::pairs(comment) {
+            let logged = match value {
+                Value::Real(number) => Logged::Number(number),
+                Value::Text(observed) if tree.nodes[node].is_tip => Logged::Text(observed.into()),
+                Value::Text(_) => Logged::Random,
+                other => panic!("{key} is {other:?}"),
+            };
+            values.insert(format!("{key} at {:?}", below[node]), logged);
+        }
+    }
+    values.into_iter().collect()
+}
+
+fn assert_agree(name: &str, ours: &[(String, Logged)], beasts: &[(String, Logged)]) {
+    let labels = |values: &[(String, Logged)]| values.iter().map(|(label, _)| label.clone()).collect::<Vec<_>>();
     assert_eq!(labels(ours), labels(beasts), "{name}");
     for ((label, ours), (_, beasts)) in ours.iter().zip(beasts) {
-        // BEAST's gamma and lognormal quantiles are good to about seven figures.
-        assert!((ours - beasts).abs() <= 2e-7 * beasts.abs(), "{name}: {label} is {ours}, and {beasts} in BEAST");
+        let agrees = match (ours, beasts) {
+            // BEAST's gamma and lognormal quantiles are good to about seven figures.
+            (Logged::Number(ours), Logged::Number(beasts)) => (ours - beasts).abs() <= 2e-7 * beasts.abs(),
+            _ => ours == beasts,
+        };
+        assert!(agrees, "{name}: {label} is {ours:?}, and {beasts:?} in BEAST");
     }
 }
 
 #[test]
 fn beasts_saved_state_gives_beasts_row_and_tree() {
-    for Example { name, xml, golden } in examples(false) {
-        let folder = tempfile::tempdir().unwrap();
-        let flags = ["--chain-length", "0", "-force_resume", "-load_state"];
-        assert_succeeds(ferine(folder.path()).args(flags).arg(golden.join("saved.state")).arg(xml));
+    for example in examples(false) {
+        let Example { name, golden, .. } = &example;
+        let state = golden.join("saved.state");
+        let folder = example.run(&["--chain-length", "0", "-force_resume", "-load_state", state.to_str().unwrap()]);
         let output = |extension: &str| folder.path().join(format!("{name}.{extension}"));
-        assert_agree(&name, &first_row(&output("log")), &first_row(&golden.join("saved.log")));
-        assert_agree(&name, &first_tree(&output("trees")), &first_tree(&golden.join("saved.trees")));
+        assert_agree(name, &first_row(&output("log")), &first_row(&golden.join("saved.log")));
+        assert_agree(name, &first_tree(&output("trees")), &first_tree(&golden.join("saved.trees")));
     }
 }
 
 #[test]
 fn both_samplers_sample_beasts_posterior_and_agree() {
-    examples(false).into_par_iter().for_each(|Example { name, xml, golden }| {
-        let run = |flags: &[&str]| {
-            let folder = tempfile::tempdir().unwrap();
-            let common = ["-threads", "1", "--chain-length", CHAIN_LENGTH];
-            assert_succeeds(ferine(folder.path()).args(flags).args(common).arg(&xml));
-            folder
-        };
+    examples(false).into_par_iter().for_each(|example| {
+        let Example { name, golden, .. } = &example;
+        let length = example.chain_length().to_string();
+        let run = |flags: &[&str]| example.run(&[flags, &["-threads", "1", "--chain-length", &length]].concat());
         let folders = [run(&["-seed", "2"]), run(&["-seed", "3", "--operators", "as-written"])];
         let [logs, trees] =
             ["log", "trees"].map(|kind| folders.each_ref().map(|folder| folder.path().join(format!("{name}.{kind}"))));
@@ -118,8 +153,12 @@ fn both_samplers_sample_beasts_posterior_and_agree() {
             command.args(["compare", "--min-ess", "30"]);
             command
         };
+        let summary = golden.join("summary.json");
+        let has_states = first_tree(&golden.join("saved.trees")).iter().any(|(_, value)| *value == Logged::Random);
         for log in &logs {
-            assert_succeeds(compare().arg(log).arg(golden.join("summary.json")));
+            // What the row and the tree leave unchecked must not drop out here.
+            let report = assert_succeeds(compare().arg(log).arg(&summary));
+            assert!(!report.contains("not compared") && report.contains("ancestral state") == has_states, "{report}");
         }
         // Trees that are named must exist, so the clades cannot drop out of the comparison unnoticed.
         assert_succeeds(compare().args(&logs).arg("--trees").arg(&trees[0]).arg("--trees").arg(&trees[1]));
@@ -128,11 +167,11 @@ fn both_samplers_sample_beasts_posterior_and_agree() {
 
 #[test]
 fn both_samplers_give_beasts_marginal_likelihoods() {
-    for Example { name, xml, golden } in examples(true) {
+    for example in examples(true) {
+        let Example { name, golden, .. } = &example;
         let table = std::fs::read_to_string(golden.join("estimates.tsv")).unwrap();
         for operators in ["auto", "as-written"] {
-            let folder = tempfile::tempdir().unwrap();
-            assert_succeeds(ferine(folder.path()).args(["-seed", "1", "--operators", operators]).arg(&xml));
+            let folder = example.run(&["-seed", "1", "--operators", operators]);
             let results = std::fs::read_to_string(folder.path().join(format!("{name}.mle.result.log"))).unwrap();
             for (column, method) in table.lines().next().unwrap().split('\t').enumerate().skip(1) {
                 let cell = |row: &str| row.split('\t').nth(column).unwrap().parse().unwrap();

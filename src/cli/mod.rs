@@ -90,11 +90,16 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Check { file, reading, allow_improper }) => {
             analysis::check(&analysis::open(&file)?, &reading, allow_improper)?
         }
-        Some(Command::Example { name: None, .. }) => example::list(&mut io::stdout())?,
-        Some(Command::Example { name: Some(name), write, run }) => match example::find(&name)? {
-            (file, text) if write => example::write(&file, text, run.overwrite)?,
-            (file, text) => launch::run(Source::from_xml_bytes(file, text.into()), None, *run, typed)?,
-        },
+        Some(Command::Example { name: None, .. }) => print(example::list)?,
+        Some(Command::Example { name: Some(name), write, run }) => {
+            let (file, text) = example::find(&name)?;
+            example::write_inputs(text, run.overwrite)?;
+            if write {
+                example::write(&file, text, run.overwrite)?
+            } else {
+                launch::run(Source::from_xml_bytes(file, text.into()), None, *run, typed)?
+            }
+        }
         None => {
             let file = arguments.file.expect("the parser requires a file or a command");
             launch::run(analysis::open(&file)?, file.parent(), arguments.run, typed)?;

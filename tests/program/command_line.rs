@@ -107,3 +107,15 @@ fn examples_are_listed_written_and_run() {
     assert_eq!(folder.rows("dengue.log").len(), 2);
     assert!(folder.refuse("example dengu").contains("did you mean `dengue`?"));
 }
+
+#[test]
+fn an_example_brings_the_trees_that_it_reads_and_replaces_no_others() {
+    let (folder, trees) = (Folder::with(BASE), "yellow-fever-sample.trees");
+    folder.write(trees, "mine");
+    assert!(folder.refuse("example yellow-fever-trees").contains(trees));
+    assert_eq!(folder.read(trees), "mine");
+    let folder = Folder::with(BASE);
+    folder.succeed("example yellow-fever-trees --write");
+    folder.succeed("yellow-fever-trees.xml -seed 1 --chain-length 0");
+    folder.succeed("example yellow-fever-trees -seed 1 --chain-length 0 -prefix again.");
+}
