@@ -132,7 +132,7 @@
     <scaleOperator scaleFactor="0.75" weight="3"><parameter idref="kappa"/></scaleOperator>
     <scaleOperator scaleFactor="0.75" weight="3"><parameter idref="clock.rate"/></scaleOperator>
     <gmrfBlockUpdateOperator scaleFactor="2.0" weight="4"><gmrfSkyrideLikelihood idref="skyride"/></gmrfBlockUpdateOperator>
-    <randomWalkOperator windowSize="5.0" weight="4"><parameter idref="age(D4SLanka78)"/></randomWalkOperator>
+    <uniformOperator weight="4"><parameter idref="age(D4SLanka78)"/></uniformOperator>
     <upDownOperator scaleFactor="0.9" weight="8">
       <up><parameter idref="allHeights"/></up>
       <down><parameter idref="clock.rate"/></down>

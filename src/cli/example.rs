@@ -1,6 +1,9 @@
 //! The example analyses built into the program.
 
-use std::{fs::OpenOptions, io::{self, Write}};
+use std::{
+    fs::OpenOptions,
+    io::{self, Write},
+};
 
 use super::Failure;
 use crate::input::nearest;

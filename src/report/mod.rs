@@ -9,6 +9,7 @@ mod glance;
 mod number;
 mod plot;
 mod population;
+mod routes;
 mod run;
 mod scale;
 mod time;

@@ -12,6 +12,7 @@ use super::{
     columns::Log,
     glance::glance,
     population::{self, Population, Value},
+    routes::routes,
     time::{Time, last_date_in},
     traces::traces,
     tree::tree,
@@ -75,6 +76,13 @@ impl<'a> Labels<'a> {
         moving.filter_map(|slot| Some(self.of.get(&Entry::Value(slot))?.to_string())).collect()
     }
 
+    /// A table for each trait whose rates have indicators.
+    fn routes(&self, logs: &[Log]) -> Markup {
+        html! { @for of in self.analysis.traits.iter().filter(|of| !of.indicators.is_empty()) {
+            (routes(of, of.indicators.iter().map(|&slot| self.of.get(&Entry::Value(slot)).copied()).collect(), logs))
+        } }
+    }
+
     fn populations(&self) -> Vec<Population> {
         let model = &self.analysis.model;
         let population = |term| {
@@ -135,6 +143,7 @@ impl Run<'_> {
             Section { title: "Convergence", body: convergence },
             Section { title: "Tree", body: html! { @for figure in &figures { (figure) } } },
             Section { title: "Population size", body: sizes },
+            Section { title: "Routes", body: labels.map(|labels| labels.routes(&logs)).unwrap_or_default() },
             Section { title: "Estimates", body: html! { @for log in &logs { (log.table()) } } },
             Section { title: "Traces", body: html! { @for log in &logs { (traces(log)) } } },
             Section { title: "Model and files", body: self.sources() },

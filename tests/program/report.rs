@@ -157,6 +157,22 @@ fn branches_have_the_colour_of_their_likeliest_state() {
 }
 
 #[test]
+fn routes_are_named_by_state_and_have_bayes_factors() {
+    let xml = include_str!("../../xml-examples/yellow-fever-routes.xml");
+    let folder = Folder::with(xml);
+    let pairs = ["Andes.Brazil", "Andes.North", "Andes.Trinidad", "Brazil.North", "Brazil.Trinidad", "North.Trinidad"];
+    let row =
+        |state: f64| [2, 0, 4, 9, 10, 5].map(|tenths| u8::from(state % 10.0 < tenths.into()).to_string()).join("\t");
+    let whole = log(&pairs.map(|pair| format!("region.indicators.{pair}")).join("\t"), row);
+    folder.write("a.log", whole.trim_end());
+    folder.succeed("report in.xml a.log --burnin 0");
+    // The prior odds are (3 + ln 2) / (3 - ln 2) = 1.601.
+    let supported = "Brazil ↔ Trinidad 1.000 > 625 Brazil ↔ North 0.900 5.62 4 routes with a Bayes factor below 3";
+    let routes = section(&folder.read("in.html"), "routes").replace("&gt;", ">");
+    assert_has(&routes, &[supported, "North ↔ Trinidad 0.500 0.625", "2 of 6 routes"]);
+}
+
+#[test]
 fn names_stay_text_and_odd_numbers_stay_off_the_drawings() {
     let folder = Folder::with(BASE);
     let cells = ["-Infinity", "NaN", "1E308", "-1E308", "0", "1"];
