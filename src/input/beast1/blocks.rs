@@ -146,7 +146,8 @@ fn block(node: &Node, verb: &str, moves: Vec<(Kind, usize)>) -> Read<Object> {
     let unit = weight(node)? / moves.iter().map(|part| part.1).sum::<usize>() as f64;
     let count = moves.len();
     let operator = |((kind, numbers), number): ((Kind, usize), usize)| {
-        let tuning = (!matches!(kind, Kind::Uniform(..))).then(|| Tuning::new(0.2, Some(Tuning::TARGET)));
+        let tuning =
+            (!matches!(kind, Kind::Uniform(..) | Kind::Skygrid(_))).then(|| Tuning::new(0.2, Some(Tuning::TARGET)));
         Operator::new(format!("{verb}(part {number} of {count})"), unit * numbers as f64, kind, tuning)
     };
     Ok(Object::Block(Block(moves.into_iter().zip(1..).map(operator).collect())))

@@ -16,7 +16,8 @@ use crate::{
 
 /// The kind of data that an element names, by attribute or by child.
 pub fn data_type(node: &Node) -> Read<Option<Arc<Alphabet>>> {
-    let known: [(&str, fn() -> Arc<Alphabet>); 5] = [
+    type Maker = fn() -> Arc<Alphabet>;
+    let known: [(_, Maker); 5] = [
         ("nucleotide", Alphabet::nucleotides),
         ("amino acid", Alphabet::amino_acids),
         ("aminoAcid", Alphabet::amino_acids),

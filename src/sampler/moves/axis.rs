@@ -10,6 +10,8 @@ use crate::model::{Entry, Slot, State, TreeId};
 pub(in crate::sampler) enum Axis {
     /// A number itself.
     Linear(Slot),
+    /// The mean of some numbers, which all take the same step.
+    Level(Arc<[Slot]>),
     /// The logarithm of a number's distance from a point.
     Log(Slot, f64),
     /// The logit of a number's place between its bounds.
@@ -32,6 +34,7 @@ impl Axis {
     pub fn position(&self, state: &State) -> f64 {
         match *self {
             Self::Linear(slot) => state[slot],
+            Self::Level(ref slots) => slots.iter().map(|&slot| state[slot]).sum::<f64>() / slots.len() as f64,
             Self::Log(slot, origin) => (state[slot] - origin).abs().ln(),
             Self::Logit(slot) => {
                 let (lower, upper) = state.bounds(Entry::Value(slot));
@@ -53,6 +56,10 @@ impl Axis {
         match *self {
             Self::Linear(slot) => {
                 state.set_value(slot, state[slot] + step);
+                0.0
+            }
+            Self::Level(ref slots) => {
+                slots.iter().for_each(|&slot| state.set_value(slot, state[slot] + step));
                 0.0
             }
             Self::Log(slot, origin) => {

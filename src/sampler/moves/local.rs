@@ -16,7 +16,7 @@ const IDLE_SHARE: f64 = 0.125;
 #[derive(Clone, Debug)]
 pub(in crate::sampler) struct LocalChanges {
     pub tally: Tally,
-    flips: Indicators,
+    pub flips: Indicators,
     indicators: BranchValues,
     pub rates: BranchValues,
     /// For the rates that are unused, and for those in use.

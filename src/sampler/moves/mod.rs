@@ -9,6 +9,7 @@ pub(super) mod nodes;
 pub(super) mod polytomy;
 pub(super) mod routes;
 pub(super) mod shift;
+pub(super) mod sizes;
 pub(super) mod tips;
 
 use rand::RngExt;

@@ -4,7 +4,7 @@ mod empirical;
 mod indicators;
 mod mixture;
 mod parameter;
-mod skygrid;
+pub(super) mod skygrid;
 pub(super) mod tree;
 
 pub use empirical::TreeSample;

@@ -95,7 +95,7 @@ fn shift(state: &mut State, sizes: &[Slot], step: f64, rng: &mut Rng) {
 
 /// `size` is the unit of the step in the precision's logarithm. Steps of many lengths are tried, since tuning would shrink
 /// them to nothing wherever the approximation is poor.
-pub(super) fn update(state: &mut State, grid: &Grid, size: f64, rng: &mut Rng) -> Proposal {
+pub(in crate::sampler) fn update(state: &mut State, grid: &Grid, size: f64, rng: &mut Rng) -> Proposal {
     let step: f64 = rng.sample(StandardNormal);
     if rng.random_bool(SHIFT_SHARE) {
         shift(state, &grid.log_sizes, step, rng);

@@ -10,6 +10,7 @@ use crate::sampler::moves::branches::Rates;
 use crate::sampler::moves::directions::Directions;
 use crate::sampler::moves::routes::Routes;
 use crate::sampler::moves::shift::Shift;
+use crate::sampler::moves::sizes::Sizes;
 use crate::sampler::{Rng, Tally};
 
 /// Sets of axes that are moved in turn.
@@ -61,7 +62,7 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn new(model: &Model, coverage: &Coverage, routes: &[Routes]) -> Self {
+    pub fn new(model: &Model, coverage: &Coverage, routes: &[Routes], sizes: &[Sizes]) -> Self {
         let mut groups = Self::default();
         let mut left = coverage.axes.clone();
         left.retain(|&slot, _| model.state().tip_of(slot).is_none());
@@ -69,6 +70,7 @@ impl Groups {
             slots.into_iter().filter_map(|slot| left.remove(&slot)).collect()
         }
         take(&mut left, routes.iter().flat_map(Routes::rates));
+        take(&mut left, sizes.iter().flat_map(|sizes| &sizes.grid.log_sizes).copied());
         let mut powers: BTreeMap<_, _> =
             model.time_powers().filter(|pair| coverage.scales(Entry::Value(pair.0))).collect();
         for likelihood in model.likelihoods() {
@@ -98,7 +100,7 @@ impl Groups {
                 groups.categories.add(categories);
             }
         }
-        let gaps = coverage.heights.iter().map(|&tree| Axis::Gaps(tree));
+        let gaps = coverage.heights.iter().map(|&tree| Axis::Gaps(tree)).chain(sizes.iter().map(Sizes::level));
         groups.times.add(gaps.clone().chain(left.into_values()).collect());
 
         coverage.heights.iter().for_each(|&tree| groups.roots.add(vec![Axis::Root(tree)]));

@@ -19,6 +19,7 @@ use super::moves::local::LocalChanges;
 use super::moves::nodes::Heights;
 use super::moves::polytomy::Polytomies;
 use super::moves::routes::Routes;
+use super::moves::sizes::Sizes;
 use super::moves::tips::Date;
 use super::operators::{Kind, Mixture};
 use super::regraft::{Regrafts, Survey};
@@ -50,6 +51,7 @@ pub(super) struct Schedule {
     heights: Vec<(Heights, Option<Polytomies>)>,
     regrafts: Vec<Regrafts>,
     routes: Vec<Routes>,
+    sizes: Vec<Sizes>,
     /// For tempered targets, each tree's parsimony.
     parsimony: Vec<(TreeId, Survey)>,
     /// The operators whose reach the moves above may lack. They run as often as the file asks.
@@ -96,10 +98,25 @@ impl Schedule {
         let regrafts = coverage.topologies.iter().map(|&tree| Regrafts::new(model, tree));
         let scales = |rate| matches!(coverage.axes.get(&rate), Some(Axis::Log(_, 0.0) | Axis::Logit(_)));
         let routes = Routes::all(model, operators, scales);
-        let is_covered = |kind: &Kind| coverage.covers(kind) || routes.iter().any(|routes| routes.covers(kind));
-        // No step along an axis follows a skygrid's sizes as they spread with their precision.
-        let is_kept = |operator: &Operator| !is_covered(&operator.kind) || matches!(operator.kind, Kind::Skygrid(_));
-        let kept = Mixture::new(operators, is_kept);
+        let mut sizes: Vec<Sizes> = Vec::new();
+        for operator in operators.iter().filter(|operator| operator.weight > 0.0) {
+            match &operator.kind {
+                Kind::Skygrid(grid) if sizes.iter().all(|known| known.grid != *grid) => {
+                    sizes.push(Sizes::new(grid.clone()))
+                }
+                _ => {}
+            }
+        }
+        let is_kept = |Operator { kind, .. }: &Operator| match kind {
+            Kind::BitFlip(flips) => !routes
+                .iter()
+                .filter_map(Routes::flips)
+                .chain(local_changes.iter().map(|it| &it.flips))
+                .any(|own| own == flips),
+            _ => !coverage.covers(kind),
+        };
+        let (kept, covered) =
+            (Mixture::new(operators, is_kept), Mixture::new(operators, |operator| !is_kept(operator)));
         let nodes = model.state().node_count() as u64;
         // BEAST's autocorrelation times grow with the size of the state space.
         let moving = |&tree: &TreeId| {
@@ -108,7 +125,7 @@ impl Schedule {
         let moving_nodes: usize =
             model.state().trees().filter(moving).map(|tree| model.state()[tree].node_count()).sum();
         let states_per_cycle = (3 * moving_nodes.max(coverage.axes.len()) as u64).clamp(20, 1000);
-        let groups = Groups::new(model, &coverage, &routes);
+        let groups = Groups::new(model, &coverage, &routes, &sizes);
         Self {
             states_per_cycle,
             least_states: states_per_cycle,
@@ -130,8 +147,9 @@ impl Schedule {
             parsimony: Vec::new(),
             regrafts: regrafts.filter(Regrafts::have_guidance).collect(),
             kept,
-            covered: Mixture::new(operators, |operator| !is_kept(operator)),
+            covered,
             routes,
+            sizes,
             start: Some(start),
             cycles: 0,
             window: (0, 0, 0),
@@ -208,6 +226,7 @@ impl Schedule {
             }
             self.rates.iter().for_each(|rates| rates.sweep(model, &mut self.rates_tally, rng));
             self.local_changes.iter_mut().for_each(|changes| changes.sweep(model, rng));
+            self.sizes.iter_mut().for_each(|sizes| sizes.sweep(model, rng, &mut self.scratch));
             times.run(times.len(), model, &self.rates, rng, &mut self.scratch);
             ridge
                 .iter_mut()
@@ -243,6 +262,7 @@ impl Schedule {
         // Under a random local clock, any move rescales every branch.
         let rescaling = 40 * self.nodes * self.nodes * self.local_changes.len() as u64;
         rescaling
+            + self.sizes.iter().map(Sizes::work).sum::<u64>()
             + self.nodes * for_each_node
             + (self.groups.times.len() + 1) * (PROPOSAL_WORK + self.nodes * for_each_node / 10)
     }
@@ -285,6 +305,10 @@ impl Schedule {
             reports.extend(polytomies.iter().map(|moves| report("history: regraft in a polytomy", None, moves.tally)));
         }
         reports.extend(self.local_changes.iter().map(|moves| report("history: local rate changes", None, moves.tally)));
+        for [blocks, singles] in self.sizes.iter().map(|sizes| sizes.tallies) {
+            reports.push(report("history: all population sizes", None, blocks));
+            reports.push(report("history: one population size", None, singles));
+        }
         let Groups { times, substitution, categories, marginal, roots, ridge, .. } = &self.groups;
         reports.extend([
             report("history: branch rates", None, self.rates_tally),

@@ -27,6 +27,7 @@ impl Schedule {
         self.regrafts.iter_mut().for_each(|regrafts| regrafts.retune(sharpness));
         self.rates.iter_mut().for_each(|rates| rates.sharpness = sharpness);
         self.routes.iter_mut().for_each(|routes| routes.reopen());
+        self.sizes.iter_mut().for_each(|sizes| sizes.reopen());
         self.groups.reopen();
         self.local_changes.iter_mut().for_each(|changes| changes.reopen());
         [self.draw_tally, self.ridge_tally, self.rates_tally] = [Tally::default(); 3];
@@ -44,6 +45,7 @@ impl Schedule {
         self.heights.iter_mut().for_each(|(heights, _)| heights.sweep(model, &self.rates, rng));
         self.rates.iter().for_each(|rates| rates.sweep(model, &mut self.rates_tally, rng));
         self.local_changes.iter_mut().for_each(|changes| changes.sweep(model, rng));
+        self.sizes.iter_mut().for_each(|sizes| sizes.sweep(model, rng, &mut self.scratch));
         let times = &mut self.groups.times;
         times.run(times.len(), model, &self.rates, rng, &mut self.scratch);
         if let Some(ridge) = &mut self.groups.ridge {

@@ -13,7 +13,7 @@ use self::steps::{Flips, Route, Steps};
 use crate::data::memory::Keeper;
 use crate::likelihood::{History, Totals};
 use crate::model::{Connected, Entry, GeneralModel, Model, Slot, Statistic, Term, TermId, TreeLikelihood};
-use crate::sampler::operators::Kind;
+use crate::sampler::operators::{Indicators, Kind};
 use crate::sampler::{Operator, Rng, Tally, Tuning};
 
 /// The most steps in one proposal, for each route.
@@ -95,9 +95,9 @@ impl Routes {
         self.routes.iter().filter(|route| route.is_free).map(|route| route.slot)
     }
 
-    /// Whether it reaches all that an operator's flips do.
-    pub fn covers(&self, kind: &Kind) -> bool {
-        matches!((kind, &self.flips), (Kind::BitFlip(theirs), Some((own, _))) if theirs == own)
+    /// The indicators that it flips.
+    pub fn flips(&self) -> Option<&Indicators> {
+        self.flips.as_ref().map(|flips| &flips.0)
     }
 
     /// The counted cost of its steps and histories so far, in about nanoseconds.
