@@ -117,10 +117,11 @@ fn first_tree(path: &Path) -> Vec<(String, Logged)> {
 fn assert_agree(name: &str, ours: &[(String, Logged)], beasts: &[(String, Logged)]) {
     let labels = |values: &[(String, Logged)]| values.iter().map(|(label, _)| label.clone()).collect::<Vec<_>>();
     assert_eq!(labels(ours), labels(beasts), "{name}");
+    // BEAST's quantiles are good to about seven figures, and those of a gamma clock only to 1e-9 in all.
+    let tolerance = if name == "dengue-skyline" { 5e-7 } else { 2e-7 };
     for ((label, ours), (_, beasts)) in ours.iter().zip(beasts) {
         let agrees = match (ours, beasts) {
-            // BEAST's gamma and lognormal quantiles are good to six or seven figures.
-            (Logged::Number(ours), Logged::Number(beasts)) => (ours - beasts).abs() <= 5e-7 * beasts.abs(),
+            (Logged::Number(ours), Logged::Number(beasts)) => (ours - beasts).abs() <= tolerance * beasts.abs(),
             _ => ours == beasts,
         };
         assert!(agrees, "{name}: {label} is {ours:?}, and {beasts:?} in BEAST");

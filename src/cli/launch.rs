@@ -35,6 +35,8 @@ const DENSITY_TOLERANCE: f64 = 1e-6;
 /// A file that has been read, with the flags for it.
 struct Launch<'a> {
     source: Source,
+    /// The other files that it names, each with its content.
+    inputs: Vec<(PathBuf, Vec<u8>)>,
     spans: HashMap<TermId, Span>,
     options: &'a RunOptions,
     /// Where its outputs go.
@@ -47,7 +49,9 @@ pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &s
         let folder = folder.filter(|_| options.working).unwrap_or(Path::new(""));
         let source = Source { folder: folder.into(), ..source };
         let (analysis, spans) = read(&source, &options.reading)?;
-        Launch { source, spans, options: &options, folder }.run(analysis, typed)
+        let inputs =
+            analysis.inputs.iter().map(|path| Ok((path.clone(), read_file(path)?))).collect::<Result<_, Failure>>()?;
+        Launch { source, inputs, spans, options: &options, folder }.run(analysis, typed)
     })
 }
 
@@ -125,6 +129,13 @@ impl Launch<'_> {
     fn identity(&self) -> Identity {
         let (mut identity, options) = (Identity::default(), self.options);
         identity.input("analysis", &self.source.name, self.source.text.as_bytes());
+        for (path, content) in &self.inputs {
+            identity.input(
+                &format!("input {}", path.file_name().unwrap_or_default().display()),
+                path.display(),
+                content,
+            );
+        }
         identity.flag("-load_state", options.load_state.as_ref().map(|_| "FILE"));
         identity.flag("--chains", Some(options.chains).filter(|&count| count > 1));
         identity.flag("--operators", (options.operators == Operators::AsWritten).then_some("as-written"));

@@ -48,16 +48,21 @@ pub fn routes(of: &Trait, labels: Option<Vec<&String>>, logs: &[Log]) -> Markup 
     };
     let mut routes: Vec<_> = of.pairs.iter().zip(columns).map(route).collect();
     routes.sort_by(|a, b| b.probability.total_cmp(&a.probability));
-    let prior = of.prior_inclusion.filter(|&prior| 0.0 < prior && prior < 1.0);
+    let [prior, customary] =
+        [of.prior_inclusion(), of.poisson_share].map(|share| share.filter(|&share| 0.0 < share && share < 1.0));
     let is_supported = |route: &Route| prior.is_none_or(|prior| odds(route.probability) >= SUPPORTED * odds(prior));
     let (supported, others) = routes.split_at(routes.partition_point(is_supported));
     let rows = |routes: &[Route]| {
         html! {
-            thead { tr { th { "Route" } th { "Posterior probability" } @if prior.is_some() { th { "Bayes factor" } } } }
+            thead { tr {
+                th { "Route" } th { "Posterior probability" }
+                @if prior.is_some() { th { "Bayes factor" } }
+                @if customary.is_some() { th { "As in SPREAD" } }
+            } }
             tbody { @for Route { states: [from, to], probability } in routes { tr {
                 td { (from) @if of.symmetric { " ↔ " } @else { " → " } (to) }
                 td { (format!("{probability:.3}")) }
-                @if let Some(prior) = prior { td { (bayes_factor(*probability, prior, log.chains.samples())) } }
+                @for prior in prior.into_iter().chain(customary) { td { (bayes_factor(*probability, prior, log.chains.samples())) } }
             } } }
         }
     };
@@ -67,10 +72,14 @@ pub fn routes(of: &Trait, labels: Option<Vec<&String>>, logs: &[Log]) -> Markup 
                 "How often each rate of " code { (of.name) } " is in the model, from " (log.basis()) ". "
                 @if let Some(prior) = prior {
                     "The Bayes factor is the posterior odds over the prior odds, with a prior probability of "
-                    (format!("{prior:.3}")) " (Lemey et al. 2009). " (supported.len()) " of "
+                    (format!("{prior:.3}")) ". " (supported.len()) " of "
                     (counted(routes.len(), "route")) " reach " (SUPPORTED) "."
                 } @else {
-                    "There are no Bayes factors, which need a Poisson prior that expects some of the rates and not all."
+                    "There are no Bayes factors, which need free indicators with priors on only their number."
+                }
+                @if let Some(share) = customary {
+                    " SPREAD and Lemey et al. (2009) take that probability as " (format!("{share:.3}"))
+                    ", from the Poisson prior's mean alone."
                 }
             }
             (rows(supported))

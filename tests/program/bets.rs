@@ -94,6 +94,12 @@ fn the_models_differ_only_in_dates_and_clock() {
 }
 
 #[test]
+fn a_likelihood_with_ancestral_states_gets_both_clocks() {
+    let (folder, _) = derive(&dated(&[("treeLikelihood", "ancestralTreeLikelihood")]), "");
+    assert!(is_relaxed(&analysis(&folder, "dated-relaxed")) && !is_relaxed(&analysis(&folder, "dated-strict")));
+}
+
+#[test]
 fn a_relaxed_clock_is_kept_and_leaves_nothing_behind_in_the_strict_one() {
     let spread = r#"<parameter idref="ucld.stdev"/>"#;
     let operator = format!(r#"<scaleOperator scaleFactor="0.75" weight="1">{spread}</scaleOperator></operators>"#);

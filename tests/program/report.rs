@@ -137,7 +137,7 @@ fn a_large_tree_names_each_tip_once() {
 fn branches_have_the_colour_of_their_likeliest_state() {
     let folder = Folder::with(BASE);
     let newick = |tree: usize| {
-        let inner = if tree % 5 == 0 { "Chad" } else { SCRIPT };
+        let inner = if tree.is_multiple_of(5) { "Chad" } else { SCRIPT };
         let tips = r#"a[&place="Chad"]:1,b[&place="Peru"]:1"#;
         format!(r#"(({tips})[&place="{inner}"]:1,c[&place="Peru"]:2)[&place="Peru",bases="{}"]"#, "A".repeat(100))
     };
@@ -166,10 +166,11 @@ fn routes_are_named_by_state_and_have_bayes_factors() {
     let whole = log(&pairs.map(|pair| format!("region.indicators.{pair}")).join("\t"), row);
     folder.write("a.log", whole.trim_end());
     folder.succeed("report in.xml a.log --burnin 0");
-    // The prior odds are (3 + ln 2) / (3 - ln 2) = 1.601.
-    let supported = "Brazil ↔ Trinidad 1.000 > 625 Brazil ↔ North 0.900 5.62 4 routes with a Bayes factor below 3";
+    // The prior odds are 1.667, since only 16 of the 20 sets of three routes connect. SPREAD's are (3 + ln 2) / (3 - ln 2).
     let routes = section(&folder.read("in.html"), "routes").replace("&gt;", ">");
-    assert_has(&routes, &[supported, "North ↔ Trinidad 0.500 0.625", "2 of 6 routes"]);
+    let factor: f64 = between(&routes, "Brazil ↔ North 0.900 ", " ")[0].parse().unwrap();
+    assert!((factor - 9.0 / 1.667).abs() < 0.1, "{factor}");
+    assert_has(&routes, &["> 625 Brazil ↔ North", "5.62 4 routes with a Bayes factor below 3", "2 of 6 routes"]);
 }
 
 #[test]

@@ -171,6 +171,8 @@ fn empirical_trees_are_equally_frequent_or_weighed_by_the_posterior() {
         folder.succeed("-seed 1 -overwrite --chain-length 30000 in.xml");
         folder.succeed("--resume --chain-length 60000 in.xml");
         assert_eq!(folder.rows("out.log"), whole);
+        folder.write("sample.trees", replaced(SAMPLE, &[("3:4", "3:3")]));
+        assert!(folder.refuse("--resume --chain-length 70000 in.xml").contains("sample.trees"));
     }
 }
 

@@ -21,8 +21,7 @@ pub(super) fn log_mass(part: &Apart, factors: &[Term], state: &State) -> Option<
     let priors: Vec<_> = priors.collect::<Option<_>>()?;
     let log_mass = match part {
         Apart::Indicators(flips) => {
-            let sum = Statistic::Sum(vec![Statistic::Parameter(flips.entries.clone())]);
-            priors.iter().all(|prior| *prior.1 == sum).then_some(())?;
+            priors.iter().all(|prior| prior.1.is_sum_of(&flips.entries)).then_some(())?;
             let log_prior = |on: usize| priors.iter().map(|prior| prior.0.log_density(state, on as f64)).sum::<f64>();
             let terms: Vec<_> = (0..=flips.entries.len()).map(|on| flips.log_measure(on) + log_prior(on)).collect();
             crate::evidence::log_mean_exp(&terms).value + (terms.len() as f64).ln()

@@ -46,7 +46,7 @@ pub fn log_mass(
     let known = Estimate::exact(product.integrate_known(&improper));
     let is_proper = |part: &Product| !improper.iter().any(|variable| part.blocks.contains_key(variable));
     let weigh = |part: Product| importance::log_mass(&part, rng).unwrap_or_else(|| ladder::log_mass(part, rng));
-    let parts: Vec<_> = product.into_parts().into_iter().filter(is_proper).collect();
+    let parts = product.into_parts();
     // Trees are drawn on tips of fixed heights.
     let state = model.state();
     let is_drawn = |variable| parts.iter().any(|part| part.blocks.contains_key(&variable));
@@ -57,7 +57,7 @@ pub fn log_mass(
             operators.iter().find(moves).map(|operator| operator.name.clone()).unwrap_or_default(),
         ));
     }
-    Ok(known + parts.into_iter().map(weigh).sum())
+    Ok(known + parts.into_iter().filter(is_proper).map(weigh).sum())
 }
 
 /// The least number in a range that passes a test, which every larger one passes too. It has eleven right digits.

@@ -51,9 +51,15 @@ impl Path {
             terms.iter().map(constant).sum::<f64>()
         };
         let value = constants(&self.destination) - constants(&self.source);
-        if !mass::improper_priors(model, chain.operators(), &self.destination)?.is_empty() {
-            let note = "a prior is improper, so the marginal likelihood is undefined and this value is arbitrary";
-            return Ok(Correction::known(Estimate::exact(value), vec![note.into()]));
+        let obstacle = match mass::improper_priors(model, chain.operators(), &self.destination) {
+            Ok(improper) if improper.is_empty() => None,
+            Ok(_) => {
+                Some("a prior is improper, so the marginal likelihood is undefined and this value is arbitrary".into())
+            }
+            Err(error) => Some(format!("no prior is normalised or confined, because {error}")),
+        };
+        if let Some(note) = obstacle {
+            return Ok(Correction::known(Estimate::exact(value), vec![note]));
         }
         let confinement = mass::confine(chain, &self.destination, rng)?;
         let (names, ranges, log_share) = (&confinement.names, &confinement.ranges, confinement.log_share);

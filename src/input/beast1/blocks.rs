@@ -78,7 +78,7 @@ pub fn transform(_: &mut Reader, node: &Node) -> Read<Object> {
 pub fn sign_transform(_: &mut Reader, node: &Node) -> Read<Object> {
     let slots = parameters(node)?;
     // Without a range it acts only on numbers that have a bound at zero, and so limits nothing.
-    let is_idle = !slots.is_empty() && !(node.has("start") && node.has("end"));
+    let is_idle = !(slots.is_empty() || node.has("start") && node.has("end"));
     let scale = if is_idle { Scale::Plain } else { Scale::Log };
     Ok(Object::Transform(Transform { scale, sum: None, slots, range: range(node)? }))
 }

@@ -154,6 +154,12 @@ pub fn fixed_local(reader: &mut Reader, node: &Node) -> Read<Object> {
         };
         parts.push(LocalRate { tips, region, rate, is_relative: part.or("relative", false)? });
     }
+    let clades = || parts.iter().filter(|part| matches!(part.region, Region::Clade { .. })).map(|part| &part.tips);
+    if clades().any(|inner| clades().any(|outer| outer.len() > inner.len() && outer.contains(&inner[0]))) {
+        let message =
+            "a clade inside another has its own rate on its stem only with `includeStem`, where BEAST always gives it";
+        reader.problems.push(crate::input::Problem::warning(node.span(), message));
+    }
     reader.describe(node, format_args!("fixed local clock, {} rates", parts.len() + 1));
     let clock = FixedLocal::new(reader.state(), tree.id, background, parts);
     Ok(add_listed(reader, node, tree.id, BranchRule::FixedLocal(clock)))

@@ -27,8 +27,8 @@ pub fn mcmc(reader: &mut Reader, node: &Node) -> Read<Object> {
     analysis.operator_report = logs::path(node, "operatorAnalysis")?;
     let adapts = node.or("autoOptimize", true)? & node.or("adaptation", true)?;
     analysis.model.set_target(&node.one::<Density>()?.terms);
-    analysis.traits.iter_mut().for_each(|described| described.find_prior(&analysis.model));
     analysis.operators = node.one::<Vec<Operator>>()?;
+    analysis.traits.iter_mut().for_each(|described| described.find_prior(&analysis.model, &analysis.operators));
     if !adapts {
         analysis.set_acceptance_target(None);
     }

@@ -24,6 +24,7 @@ impl From<Problem> for Fault {
 pub type Read<T> = Result<T, Fault>;
 
 /// What an element turned out to be.
+#[expect(clippy::large_enum_variant, reason = "nearly every element builds an object")]
 pub enum Content {
     /// Something built, here or where its `idref` points.
     Object(Object),

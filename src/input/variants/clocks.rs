@@ -7,7 +7,7 @@ use crate::input::{Problem, beast1::Dialect};
 
 const STRICT: &str = "strictClockBranchRates";
 const RELAXED: &str = "discretizedBranchRates";
-const LIKELIHOODS: &str = "treeDataLikelihood treeLikelihood";
+const LIKELIHOODS: &str = "treeDataLikelihood treeLikelihood ancestralTreeLikelihood markovJumpsTreeLikelihood";
 
 /// The starting coefficient of variation of an added clock.
 const START_SPREAD: f64 = 0.3;
@@ -43,10 +43,11 @@ pub fn make_explicit(editor: &mut Editor) -> Result<(), Problem> {
     Ok(())
 }
 
-/// The likelihoods that use a tree or a clock.
+/// The likelihoods of sequences that use a tree or a clock. A trait's clock stays as it is.
 fn likelihoods_of<'d>(editor: &Editor<'d>, part: Tag<'d>) -> Vec<Tag<'d>> {
     let uses = editor.references(part).into_iter().chain([part]);
-    uses.filter_map(|used| editor.lineage(used).nth(1)).filter(|parent| is(parent, LIKELIHOODS)).collect()
+    let likelihoods = uses.filter_map(|used| editor.lineage(used).nth(1)).filter(|parent| is(parent, LIKELIHOODS));
+    likelihoods.filter(|likelihood| editor.child(likelihood, "attributePatterns").is_none()).collect()
 }
 
 /// Makes every strict clock lognormal, and tells whether there was one.

@@ -73,9 +73,6 @@ impl SubstitutionModel for GeneralModel {
 
     fn generator(&self, state: &State) -> Generator {
         let frequencies = self.frequencies.iter().map(|&frequency| state[frequency]);
-        if self.symmetric && self.normalised {
-            return Generator::reversible((0..self.rates.len()).map(|route| self.exchange(state, route)), frequencies);
-        }
         let mut generator = Generator::without_changes(frequencies);
         for (route, (from, to)) in self.routes().enumerate() {
             generator.add(from, to, self.exchange(state, route));

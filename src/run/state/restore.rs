@@ -7,7 +7,7 @@ use crate::{
     data::tree::{Node, Tree},
     model::{Model, TreeId},
     run::{Analysis, trace::one_cell},
-    sampler::{Operator, Space},
+    sampler::{Operator, Space, operators::Kind},
 };
 
 /// Why a state does not belong to an analysis.
@@ -41,15 +41,43 @@ pub fn restore(analysis: &mut Analysis, saved: &SavedState) -> Result<Vec<String
         return Err(Mismatch(format!("it has no value for `{name}`")));
     }
     for (name, id) in &names.trees {
-        let tree = saved.trees.iter().find(|tree| tree.name == one_cell(name));
+        let named = |name: &str| saved.trees.iter().find(|tree| tree.name == name);
+        // BEAST saves an empirical tree under the name of its element.
+        let tree =
+            named(&one_cell(name)).or(named("empiricalTreeDistributionModel").filter(|_| names.trees.len() == 1));
         let tree = tree.ok_or_else(|| Mismatch(format!("it has no tree `{name}`")))?;
-        restore_tree(model, *id, tree).map_err(|cause| Mismatch(format!("the tree `{name}` {cause}")))?;
+        restore_tree(model, *id, tree, &saved.parameters)
+            .map_err(|cause| Mismatch(format!("the tree `{name}` {cause}")))?;
+    }
+    for operator in operators.iter() {
+        if let Kind::Empirical(sample, _) = &operator.kind {
+            sample.locate(model.state_mut());
+        }
     }
     restore_operators(operators, &saved.operators);
     Ok(overridden)
 }
 
-fn restore_tree(model: &mut Model, id: TreeId, saved: &SavedTree) -> Result<(), String> {
+/// The columns of a tree's edges, in the order of the parameters that have their values. BEAST's own order is arbitrary.
+fn ordered_columns(tree: &SavedTree, parameters: &[(String, Vec<f64>)], count: usize) -> Vec<usize> {
+    let sorted = |mut values: Vec<f64>| {
+        values.sort_by(f64::total_cmp);
+        values
+    };
+    let mut columns: Vec<_> = (0..count).collect();
+    columns.sort_by_cached_key(|&column| {
+        let values = sorted(tree.nodes.iter().filter_map(|node| node.branch_values.get(column).copied()).collect());
+        parameters.iter().position(|(_, own)| own.len() == values.len() && sorted(own.clone()) == values)
+    });
+    columns
+}
+
+fn restore_tree(
+    model: &mut Model,
+    id: TreeId,
+    saved: &SavedTree,
+    parameters: &[(String, Vec<f64>)],
+) -> Result<(), String> {
     let mut tips = model.state()[id].tips();
     if saved.nodes.len() != 2 * tips.len() - 1 {
         return Err(format!("has {} nodes, and needs {}", saved.nodes.len(), 2 * tips.len() - 1));
@@ -77,13 +105,14 @@ fn restore_tree(model: &mut Model, id: TreeId, saved: &SavedTree) -> Result<(), 
         return Err("has a node that is younger than its child, given this file's dates".into());
     }
     let columns = branch_values(model, id);
+    let places = ordered_columns(saved, parameters, columns.len());
     model.state_mut().replace_tree(id, tree);
     for (&number, node) in numbers.iter().zip(&saved.nodes).filter(|(_, node)| node.parent.is_some()) {
         if node.branch_values.len() != columns.len() {
             return Err(format!("has {} values on each branch, and needs {}", node.branch_values.len(), columns.len()));
         }
-        for (column, &value) in columns.iter().zip(&node.branch_values) {
-            model.state_mut().set_value(column.slot(number), value);
+        for (column, &place) in columns.iter().zip(&places) {
+            model.state_mut().set_value(column.slot(number), node.branch_values[place]);
         }
     }
     Ok(())

@@ -62,7 +62,7 @@ pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Vec<Fin
     let operators = steps.operators.as_ref().unwrap_or(&analysis.operators);
     let improper = |level, consequence, improper: &Improper| analysis.improper(at, level, consequence, improper);
     let (dimensions, mut findings) = (Dimensions::new(model, operators), Vec::new());
-    if let Err(error) = &dimensions {
+    if let Err(error) = improper_priors(model, operators, &path.prior) {
         let message = format!("no prior is normalised or confined, and some go unchecked, because {error}");
         findings.push(at.with(Level::Warning, message));
     }

@@ -21,6 +21,15 @@ pub struct TreeSample {
 }
 
 impl TreeSample {
+    /// Sets the index to that of the tree most like the state's, in its length and its height.
+    pub fn locate(&self, state: &mut State) {
+        let measures = |tree: &Tree| [tree.length(), tree.height(tree.root())];
+        let [length, height] = measures(&state[self.tree]);
+        let gaps = self.trees.iter().map(measures).map(|own| (own[0] - length).abs() + (own[1] - height).abs());
+        let index = gaps.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |nearest| nearest.0);
+        state.set_value(self.index, index as f64);
+    }
+
     /// Unless the jump is to be `weighed` by the posterior, it outvotes any density but zero.
     pub(super) fn jump(&self, state: &mut State, weighed: bool, rng: &mut Rng) -> Proposal {
         let index = rng.random_range(0..self.trees.len());

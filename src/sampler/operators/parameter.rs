@@ -57,7 +57,7 @@ pub(super) fn scale(state: &mut State, entries: &[Entry], mode: ScaleMode, size:
         let origin = Some(state.bounds(entry).0).filter(|lower| fixed_bound && lower.is_finite()).unwrap_or(0.0);
         let factor = factor(size, rng);
         state.set(entry, origin + (state.get(entry) - origin) * factor);
-        hastings -= factor.ln();
+        hastings -= if state.get(entry) == origin { 0.0 } else { factor.ln() };
     }
     Some(hastings)
 }
@@ -66,7 +66,9 @@ pub(super) fn up_down(state: &mut State, up: &[Entry], down: &[Entry], size: f64
     let factor = factor(size, rng);
     up.iter().for_each(|&entry| state.set(entry, state.get(entry) * factor));
     down.iter().for_each(|&entry| state.set(entry, state.get(entry) / factor));
-    Some((up.len() as f64 - down.len() as f64 - 2.0) * factor.ln())
+    // A zero, such as the height of a contemporary tip, is not scaled at all.
+    let moved = |entries: &[Entry]| entries.iter().filter(|&&entry| state.get(entry) != 0.0).count() as f64;
+    Some((moved(up) - moved(down) - 2.0) * factor.ln())
 }
 
 pub(super) fn exchange(state: &mut State, entries: &[Entry], weights: &[f64], size: f64, rng: &mut Rng) -> Proposal {

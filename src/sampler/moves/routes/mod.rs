@@ -79,9 +79,9 @@ impl Routes {
             for statistic in of {
                 if let Statistic::Parameter(entries) = statistic {
                     let members = entries.iter().filter_map(|entry| places.get(entry));
-                    members.for_each(|&place: &usize| routes[place].priors.push(prior.clone()));
+                    members.for_each(|&place: &usize| routes[place].priors.push(*prior));
                 } else if let Some((_, priors)) = flips.as_mut().filter(|_| statistic.is_sum_of(&switches)) {
-                    priors.push(prior.clone());
+                    priors.push(*prior);
                 }
             }
         }
