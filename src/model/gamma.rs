@@ -1,7 +1,7 @@
 //! Quantiles of the gamma distribution, accurate in relative terms even for very small shapes.
 
 use statrs::function::erf::erfc_inv;
-use statrs::function::gamma::{gamma_lr, ln_gamma};
+use statrs::function::gamma::{checked_gamma_lr, checked_gamma_ur, ln_gamma};
 
 /// The standard normal quantile.
 pub(crate) fn normal_score(probability: f64) -> f64 {
@@ -25,12 +25,19 @@ pub(super) fn log_quantile(shape: f64, probability: f64) -> f64 {
     if shape > 1e5 {
         return nearly_normal;
     }
-    // Newton's method converges from either side, since ln P is concave in ln x.
+    // Newton's method converges from either side, since the logarithm of either tail is concave in ln x.
     let mut log = near_zero.max(nearly_normal);
     for _ in 0..50 {
         let x = log.exp();
-        let below = gamma_lr(shape, x);
-        let step = (probability / below).ln() * below / (shape * log - x - ln_gamma).exp();
+        let density = (shape * log - x - ln_gamma).exp();
+        // Near one, only the upper tail has the digits.
+        let step = if probability > 0.999 {
+            let above = checked_gamma_ur(shape, x).unwrap_or(f64::NAN);
+            ((above / (1.0 - probability)).ln() * above / density).clamp(-1.0, 1.0)
+        } else {
+            let below = checked_gamma_lr(shape, x).unwrap_or(f64::NAN);
+            (probability / below).ln() * below / density
+        };
         log += step;
         if step.abs() < 1e-8 {
             break;
@@ -41,6 +48,8 @@ pub(super) fn log_quantile(shape: f64, probability: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use statrs::function::gamma::{gamma_lr, gamma_ur};
+
     use super::*;
 
     #[test]
@@ -50,6 +59,17 @@ mod tests {
             for probability in [0.25, 0.375, 0.625, 0.875, 0.99] {
                 let below = gamma_lr(shape, log_quantile(shape, probability).exp());
                 assert!((below - probability).abs() < 1e-7, "{shape} {probability}: {below}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_farthest_quantiles_have_their_tails() {
+        for shape in [0.01, 0.3, 2.0, 17.0, 900.0] {
+            for tail in [11, 20, 40, 52, 53].map(|bits| 0.5f64.powi(bits)) {
+                let above = gamma_ur(shape, log_quantile(shape, 1.0 - tail).exp());
+                assert!((above / tail - 1.0).abs() < 1e-6, "{shape} {tail}: {above}");
+                assert!(log_quantile(shape, tail) < log_quantile(shape, 2.0 * tail), "{shape} {tail}");
             }
         }
     }

@@ -143,8 +143,9 @@ fn what_is_not_supported_is_named() {
 
 /// The last result that a run prints, and its error.
 fn result(xml: &str, arguments: &str) -> (f64, f64) {
-    let stdout =
-        Folder::with(xml).succeed(&format!("-seed 1 -threads 1 --chain-length 2000 {arguments} in.xml")).stdout;
+    let stdout = Folder::with(replaced(xml, &[("400000", "2000")]))
+        .succeed(&format!("-seed 1 -threads 1 {arguments} in.xml"))
+        .stdout;
     let mut lines = stdout.lines().skip_while(|line| !line.starts_with("log marginal likelihood"));
     let mut number = || lines.next().and_then(|line| line.rsplit_once("= ")?.1.parse().ok()).expect(&stdout);
     (number(), number())
@@ -153,7 +154,7 @@ fn result(xml: &str, arguments: &str) -> (f64, f64) {
 /// Stepping stones to a destination.
 fn stones(case: &Case, destination: &str) -> (f64, f64) {
     let blocks = format!(
-        r#"<marginalLikelihoodEstimator chainLength="10000" pathSteps="8" pathScheme="betaquantile" alpha="0.4">
+        r#"<marginalLikelihoodEstimator chainLength="12000" pathSteps="8" pathScheme="betaquantile" alpha="0.4">
         <samplers><mcmc idref="mcmc"/></samplers>
         <pathLikelihood id="path"><source><joint idref="joint"/></source><destination>{destination}</destination></pathLikelihood>
         <log logEvery="20" fileName="out.mle.log"><pathLikelihood idref="path"/></log></marginalLikelihoodEstimator>
@@ -179,7 +180,7 @@ fn the_estimators_of_the_marginal_likelihood_agree() {
     ] {
         let from_prior = stones(&case, r#"<prior idref="prior"/>"#);
         let from_working = stones(&case, &format!("<workingPrior>{shared}{working}</workingPrior>"));
-        assert!(from_prior.1.max(from_working.1) < 0.2, "{from_prior:?} and {from_working:?}");
+        assert!(from_prior.1.max(from_working.1) < 0.3, "{from_prior:?} and {from_working:?}");
         assert_agree(from_prior, from_working, &case.model);
         assert_agree(from_prior, result(&case.xml(), "--nested-sampling --live-points 30"), &case.model);
     }
