@@ -184,6 +184,11 @@ pub fn general(reader: &mut Reader, node: &Node) -> Read<Object> {
         (false, false) => "asymmetric rates",
         (false, true) => "asymmetric rates with indicators",
     };
+    if !symmetric && switches.is_some() {
+        let message = "as a prior, this model allows only routes that lead from every state to every other";
+        let help = "BEAST means to, but rounding lets other routes pass, so it switches on somewhat fewer rates";
+        reader.problems.push(Problem::warning(node.span(), message).with_help(help));
+    }
     let demand = format!("the demand that {} connect all states", node.label());
     let connected = Some(reader.add_term(node, demand, Term::density(Connected(model.clone()))));
     Ok(Object::Substitution(NamedSubstitution { connected, ..named(name, alphabet, model) }))

@@ -89,6 +89,8 @@ impl SubstitutionModel for GeneralModel {
 }
 
 /// One if the model leads from every state to every other, else zero.
+///
+/// Rounding lets BEAST save asymmetric matrices that do not. A chain can start from one, and never returns to one.
 #[derive(Clone, Debug)]
 pub struct Connected(pub GeneralModel);
 
@@ -98,7 +100,10 @@ impl Density for Connected {
         self.0.indicators.iter().copied().map(Source::Slot).collect()
     }
 
-    fn evaluate(&mut self, Inputs { state, .. }: &Inputs, _: bool) -> f64 {
-        if self.0.connects(|route| self.0.exchange(state, route) > 0.0) { 0.0 } else { f64::NEG_INFINITY }
+    fn evaluate(&mut self, Inputs { state, .. }: &Inputs, afresh: bool) -> f64 {
+        let matrix = &self.0;
+        let was_connected = || !afresh && matrix.connects(|route| state.accepted(matrix.indicators[route]) > 0.0);
+        let is_connected = matrix.connects(|route| matrix.exchange(state, route) > 0.0);
+        if is_connected || !(matrix.symmetric || was_connected()) { 0.0 } else { f64::NEG_INFINITY }
     }
 }
