@@ -208,7 +208,10 @@
     </upDownOperator>
     <scaleOperator scaleFactor="0.75" weight="4"><parameter idref="rootHeight"/></scaleOperator>
     <uniformOperator weight="15"><parameter idref="heightsBelowRoot"/></uniformOperator>
-    <subtreeLeap size="8.0" weight="20"><treeModel idref="tree"/></subtreeLeap>
+    <!-- These keep one node as the root. If another takes its place, BEAST's counts and rewards gain a stale branch. -->
+    <narrowExchange weight="15"><treeModel idref="tree"/></narrowExchange>
+    <wideExchange weight="3"><treeModel idref="tree"/></wideExchange>
+    <wilsonBalding weight="3"><treeModel idref="tree"/></wilsonBalding>
   </operators>
 
   <mcmc id="mcmc" chainLength="300000" autoOptimize="true" operatorAnalysis="yellow-fever-jumps.ops">

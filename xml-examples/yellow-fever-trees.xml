@@ -95,8 +95,7 @@
   <strictClockBranchRates id="region.clock">
     <rate><parameter id="region.clock.rate" value="0.01" lower="0.0"/></rate>
   </strictClockBranchRates>
-  <!-- Without uniformization, a count is the expected one, given the states drawn at the nodes. -->
-  <markovJumpsTreeLikelihood id="region.likelihood" stateTagName="region.states" useUniformization="false">
+  <markovJumpsTreeLikelihood id="region.likelihood" stateTagName="region.states" useUniformization="true">
     <attributePatterns idref="region.pattern"/>
     <treeModel idref="tree"/>
     <siteModel idref="region.sites"/>

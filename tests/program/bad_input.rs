@@ -85,9 +85,9 @@ fn an_unsupported_model_is_named_before_what_it_seems_to_lack() {
     let message = Folder::with(edited(&normal)).refuse("in.xml");
     assert!(message.contains("a relaxed clock on this <normalDistributionModel> is not supported"), "{message}");
     assert!(message.contains("with <precision> is not supported") && !message.contains("needs"), "{message}");
-    let binary =
-        [(" dataType=\"nucleotide\">\n        <f", "><generalDataType/><f"), ("0.25 0.25 0.25 0.25", "0.5 0.5")];
-    assert_one_error(&binary, "generalDataType", "<generalDataType> is not a supported");
+    let hidden =
+        [(" dataType=\"nucleotide\">\n        <f", "><hiddenDataType/><f"), ("0.25 0.25 0.25 0.25", "0.5 0.5")];
+    assert_one_error(&hidden, "hiddenDataType", "<hiddenDataType> is not a supported");
 }
 
 #[test]

@@ -23,7 +23,7 @@ const MOST_ROUNDS: usize = 50;
 const PATIENCE: usize = 3;
 
 /// The counted work, in about nanoseconds, after which a stage ends. The chain's burn-in then does the rest.
-const STAGE_WORK: u64 = 3_000_000_000;
+const STAGE_WORK: u64 = 1_500_000_000;
 
 /// A search turns back where the log posterior is this far below its best.
 const STEEP: f64 = 100.0;
