@@ -37,6 +37,17 @@ fn the_density_is_that_worked_by_hand() {
 }
 
 #[test]
+fn coalescences_at_one_height_each_count() {
+    let density = |gap: f64| {
+        let mut builder = TreeBuilder::new(&tips([0.0; 4]));
+        let (first, second) = (builder.join(0, 1, 1.5), builder.join(2, 3, 1.5 + gap));
+        builder.join(first, second, 3.0);
+        skygrid(builder.finish(), &[0.0, 9.0, -1.0], 2.0, false).0.log_posterior()
+    };
+    assert!((density(0.0) - density(1e-9)).abs() < 1e-9);
+}
+
+#[test]
 fn both_samplers_keep_the_prior_from_any_start() {
     for (start, is_default, is_skyride) in [(25.0, false, false), (-8.0, true, false), (-40.0, false, true)] {
         let (mut model, grid) = skygrid(Tree::ladder(&tips([0.0, 0.0, 0.3, 0.7, 1.2])), &[start; 4], 1.0, is_skyride);
