@@ -1,14 +1,16 @@
 //! A drop-in engine for BEAST XML files.
 //!
-//! Each module uses only those before it: `data`, `likelihood`, `model`, `sampler`, `summary`,
-//! `simulate`, `evidence`, `run`, `report`, `input`, `cli`.
+//! Each module uses only those before it: `data`, `likelihood`, `model`, `fit`, `sampler`, `summary`,
+//! `simulate`, `partition`, `evidence`, `run`, `report`, `input`, `cli`.
 
 pub mod cli;
 pub mod data;
 pub mod evidence;
+pub mod fit;
 pub mod input;
 pub mod likelihood;
 pub mod model;
+pub mod partition;
 pub mod report;
 pub mod run;
 pub mod sampler;

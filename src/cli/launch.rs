@@ -49,10 +49,21 @@ pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &s
         let folder = folder.filter(|_| options.working).unwrap_or(Path::new(""));
         let source = Source { folder: folder.into(), ..source };
         let (analysis, spans) = read(&source, &options.reading)?;
-        let inputs =
-            analysis.inputs.iter().map(|path| Ok((path.clone(), read_file(path)?))).collect::<Result<_, Failure>>()?;
-        Launch { source, inputs, spans, options: &options, folder }.run(analysis, typed)
+        carry_out(source, analysis, spans, &options, typed)
     })
+}
+
+/// Runs an analysis that has been read. Its outputs go into the source's folder.
+pub fn carry_out(
+    source: Source,
+    analysis: Analysis,
+    spans: HashMap<TermId, Span>,
+    options: &RunOptions,
+    typed: &str,
+) -> Result<(), Failure> {
+    let inputs =
+        analysis.inputs.iter().map(|path| Ok((path.clone(), read_file(path)?))).collect::<Result<_, Failure>>()?;
+    Launch { folder: &source.folder.clone(), source, inputs, spans, options }.run(analysis, typed)
 }
 
 impl Launch<'_> {

@@ -11,9 +11,11 @@ mod console;
 mod example;
 mod health;
 mod launch;
+mod mcmctree;
 mod nested;
 mod new;
 mod options;
+mod partition;
 mod pieces;
 mod report;
 mod session;
@@ -37,6 +39,8 @@ use crate::{input::Source, run};
 enum Failure {
     #[error("{0}")]
     Message(String),
+    #[error(transparent)]
+    File(#[from] crate::data::lines::FileError),
     #[error(transparent)]
     Run(#[from] run::Error),
     /// With the folder of its checkpoints, and the signal's number.
@@ -82,6 +86,8 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Compare(arguments)) => return Ok(compare::run(&arguments)),
         Some(Command::New(arguments)) => new::run(&arguments)?,
         Some(Command::Bets(arguments)) => bets::run(&arguments, typed)?,
+        Some(Command::Mcmctree(arguments)) => mcmctree::run(*arguments, typed)?,
+        Some(Command::Partition(arguments)) => partition::run(&arguments, typed)?,
         Some(Command::Summary(arguments)) => summary::run(&arguments)?,
         Some(Command::Combine(arguments)) => combine::run(&arguments)?,
         Some(Command::Annotate(arguments)) => annotate::run(&arguments)?,

@@ -4,7 +4,9 @@ use std::{num::NonZeroU64, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use super::{Failure, annotate, bets, combine, compare, nested, new, report, session, simulate, summary};
+use super::{
+    Failure, annotate, bets, combine, compare, mcmctree, nested, new, partition, report, session, simulate, summary,
+};
 use crate::input::beast1::Dialect;
 
 const BEAST_FLAGS_NOTE: &str = "BEAST's flags also work with one dash, as in `ferine -seed 1 -overwrite a.xml`.\n\
@@ -52,6 +54,10 @@ pub enum Command {
     New(Box<new::Args>),
     /// Test for temporal signal by marginal likelihoods
     Bets(Box<bets::Args>),
+    /// Date a species tree with soft fossil bounds, from MCMCTree's control file
+    Mcmctree(Box<mcmctree::Args>),
+    /// Group genes under six partition schemes, and compare the ages that they give
+    Partition(Box<partition::Args>),
     /// Simulate a tree, its rates and its sequences
     Simulate(Box<simulate::Args>),
     /// Give the means, intervals and effective sample sizes of logs
@@ -176,6 +182,6 @@ fn parse_probability(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|&p| p > 0.0 && p < 1.0).ok_or("it must lie between 0 and 1")
 }
 
-fn parse_ess(text: &str) -> Result<f64, &'static str> {
+pub fn parse_ess(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|ess| (1.0..=1e7).contains(ess)).ok_or("it must lie between 1 and 10,000,000")
 }

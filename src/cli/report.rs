@@ -18,8 +18,11 @@ use super::{
 use crate::{
     data::lines::FileError,
     evidence::bets::Report,
-    input,
-    report::{Run, page},
+    input::{
+        self,
+        mcmctree::{Control, Dating},
+    },
+    report::{Fossils, Run, page},
     run::{Analysis, Destination},
 };
 
@@ -27,7 +30,7 @@ const DEFAULT_BURN_IN: f64 = 0.1;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// An XML file that has run, logs and files of trees (one of each for a chain), or a folder of `ferine bets`
+    /// An XML or control file that has run, logs and files of trees (one of each for a chain), or a folder of `ferine bets`
     #[arg(value_name = "FILE", required = true)]
     inputs: Vec<PathBuf>,
     /// The page to write [default: the first file's name with .html, or report.html in the folder of a test]
@@ -36,7 +39,7 @@ pub struct Args {
     /// The page's heading [default: the first file's name]
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
-    /// Discard this share of each file [default: 0.1; for a test, whose logs have no burn-in, 0]
+    /// Discard this share of each file [default: 0.1; for a test or a control file, whose logs have none, 0]
     #[arg(long, visible_alias = "burn-in", value_name = "SHARE", value_parser = super::compare::burn_in_share)]
     burnin: Option<f64>,
     /// The XML file ran with this prefix
@@ -61,6 +64,7 @@ fn refusal(cause: impl ToString) -> Failure {
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Xml,
+    Control,
     Test,
     Trees,
     Log,
@@ -72,6 +76,7 @@ impl Kind {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             _ if path.is_dir() => return Ok(Self::Test),
             Some("xml") => return Ok(Self::Xml),
+            Some("ctl") => return Ok(Self::Control),
             Some("trees") => return Ok(Self::Trees),
             _ => {}
         }
@@ -174,7 +179,7 @@ impl Args {
     fn write(&self, default: PathBuf, title: &str, test: Option<&Report>, run: Option<&Run>) -> Result<(), Failure> {
         let path = self.output.clone().unwrap_or(default);
         let is_ending_of_input =
-            |ending: &OsStr| ["xml", "log", "trees", "json"].iter().any(|it| ending.eq_ignore_ascii_case(it));
+            |ending: &OsStr| ["xml", "ctl", "log", "trees", "json"].iter().any(|it| ending.eq_ignore_ascii_case(it));
         if path.extension().is_some_and(is_ending_of_input) {
             return Err(refusal(format!("{} is a name for an input, not for the page", path.display())));
         }
@@ -207,13 +212,46 @@ impl Args {
         self.write(record.with_file_name("report.html"), &title.to_string_lossy(), Some(&test), run.as_ref())
     }
 
+    /// The page of a control file's run, from these samples or else from those that it names.
+    fn report_dating(&self, controls: &[PathBuf], logs: Vec<PathBuf>) -> Result<(), Failure> {
+        let file = &controls[0];
+        if 1 + logs.len() != self.inputs.len() {
+            return Err(refusal(
+                "a report is of one analysis: give a control file alone, or with its files of samples",
+            ));
+        }
+        let dating =
+            Dating::new(Control::read(file)?, file.parent().filter(|_| self.working).unwrap_or(Path::new("")))?;
+        let mut notes = dating.warnings.clone();
+        let samples =
+            if logs.is_empty() { self.find(file, &dating.control.sample_file, &mut notes) } else { Some(logs) };
+        let samples = samples
+            .ok_or_else(|| refusal(format!("there is no output of {} here. {}", file.display(), notes.join(" "))))?;
+        let fossils = Fossils {
+            species: &dating.species,
+            calibrations: &dating.calibrations,
+            prior: super::mcmctree::prior_ages(&dating)?,
+        };
+        let run = Run {
+            logs: vec![samples],
+            burn_in: self.burnin.unwrap_or(0.0),
+            notes,
+            fossils: Some(fossils),
+            ..Run::default()
+        };
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        self.write(self.written(file, format!("{stem}.html").as_ref(), ""), &stem, None, Some(&run))
+    }
+
     fn report(&self) -> Result<(), Failure> {
         let kinds = self.inputs.iter().map(|path| Kind::of(path)).collect::<Result<Vec<_>, _>>().map_err(refusal)?;
         let given = |wanted| -> Vec<_> {
             self.inputs.iter().zip(&kinds).filter(|&(_, &kind)| kind == wanted).map(|(path, _)| path.clone()).collect()
         };
         let (xml_files, logs, trees) = (given(Kind::Xml), given(Kind::Log), given(Kind::Trees));
-        if kinds == [Kind::Test] {
+        if kinds.contains(&Kind::Control) {
+            return self.report_dating(&given(Kind::Control), logs);
+        } else if kinds == [Kind::Test] {
             return self.report_test(&self.inputs[0]);
         } else if kinds.contains(&Kind::Test) || xml_files.len() > 1 {
             return Err(refusal("a report is of one analysis: give a test's folder alone, and at most one XML file"));
@@ -228,7 +266,7 @@ impl Args {
             logs: Vec::from_iter((!logs.is_empty()).then_some(logs)),
             trees: Vec::from_iter((!trees.is_empty()).then_some(trees)),
             burn_in: self.burnin.unwrap_or(DEFAULT_BURN_IN),
-            notes: Vec::new(),
+            ..Run::default()
         };
         let first = xml_files.first().unwrap_or(&self.inputs[0]);
         match run.analysis.filter(|_| kinds == [Kind::Xml]) {

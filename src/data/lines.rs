@@ -29,7 +29,7 @@ impl FileError {
 }
 
 /// A whole file in UTF-8, or in the encoding of its byte order mark, with every line break as `\n`.
-pub(super) fn read_text(path: &Path) -> Result<String, FileError> {
+pub fn read_text(path: &Path) -> Result<String, FileError> {
     let bytes = std::fs::read(path).map_err(|cause| FileError::new(path, cause))?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;
     if text.contains('\0') {

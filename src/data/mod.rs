@@ -3,6 +3,7 @@
 pub mod alignment;
 pub mod alphabet;
 pub mod dates;
+pub mod expansion;
 pub mod lines;
 pub mod memory;
 pub mod newick;
@@ -11,5 +12,6 @@ pub mod patterns;
 pub mod rollback;
 pub mod sampling;
 pub mod sequences;
+pub mod species;
 pub mod trace;
 pub mod tree;

@@ -170,6 +170,15 @@ pub fn quote(name: &str) -> Cow<'_, str> {
     if is_plain { Cow::Borrowed(name) } else { Cow::Owned(format!("'{}'", name.replace('\'', "''"))) }
 }
 
+/// The same for PAML and the readers of its output, which take an underscore, a hyphen or a point as it stands.
+pub fn quote_for_paml(name: &str) -> Cow<'_, str> {
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)) {
+        name.into()
+    } else {
+        quote(name)
+    }
+}
+
 /// The distance of each node from the root, where a branch without a length has a length of one.
 pub fn depths(nodes: &[Node]) -> Vec<f64> {
     let mut depths: Vec<f64> = Vec::with_capacity(nodes.len());

@@ -30,11 +30,20 @@ impl Patterns {
         Self::distinct(alphabet, alignment.taxa.clone(), &alignment.rows, &columns)
     }
 
+    /// The patterns of some columns, each of which stands for a number of sites.
+    pub fn counted(alphabet: Arc<Alphabet>, alignment: &Alignment, counts: impl Iterator<Item = (usize, u64)>) -> Self {
+        let columns: Vec<_> = counts.filter(|&(_, count)| count > 0).collect();
+        Self { sites: Vec::new(), ..Self::distinct(alphabet, alignment.taxa.clone(), &alignment.rows, &columns) }
+    }
+
     /// One constant column for each state, with these numbers of sites.
     pub fn constant(alphabet: Arc<Alphabet>, taxa: &[String], counts: &[u64]) -> Self {
         let row: Vec<Code> = (0..counts.len()).map(|state| alphabet.code_of_state(state)).collect();
-        let columns: Vec<_> = counts.iter().copied().enumerate().filter(|&(_, count)| count > 0).collect();
-        Self { sites: Vec::new(), ..Self::distinct(alphabet, taxa.to_vec(), &vec![row; taxa.len()], &columns) }
+        Self::counted(
+            alphabet,
+            &Alignment { taxa: taxa.to_vec(), rows: vec![row; taxa.len()] },
+            counts.iter().copied().enumerate(),
+        )
     }
 
     /// Merges equal columns by splitting classes one row at a time, which reads memory in order.
@@ -119,13 +128,46 @@ impl Patterns {
     /// The sites of both, which share an alphabet, or the name of a taxon that only one of them has.
     pub fn merged<'a>(&'a self, other: &'a Self) -> Result<Self, &'a str> {
         self.rows_of(&other.taxa)?;
-        let rows: Vec<_> =
-            self.rows.iter().zip(other.rows_of(&self.taxa)?).map(|(a, b)| [a, &b[..]].concat()).collect();
-        let weights = [&self.weights[..], &other.weights].concat();
-        let later = other.sites.iter().map(|pattern| pattern + self.weights.len() as u32);
-        let sites = self.sites.iter().copied().chain(later).collect();
-        let both = Self { alphabet: self.alphabet.clone(), taxa: Vec::new(), rows, weights, sites };
-        Ok(both.rewritten(self.taxa.clone(), &both.rows, |_| true))
+        Ok(Self::pooled([self, &other.for_taxa(&self.taxa)?]))
+    }
+
+    /// The sites of one set of patterns or more, which have the same alphabet and the same rows.
+    pub fn pooled<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut parts = parts.into_iter();
+        let mut all = parts.next().expect("there is a part").clone();
+        for part in parts {
+            all.sites.extend(part.sites.iter().map(|pattern| pattern + all.weights.len() as u32));
+            all.weights.extend(&part.weights);
+            all.rows.iter_mut().zip(&part.rows).for_each(|(row, more)| row.extend(more));
+        }
+        all.rewritten(all.taxa.clone(), &all.rows, |_| true)
+    }
+
+    /// The patterns of some taxa, each with the row of this number, or with no data.
+    pub fn rearranged(&self, taxa: &[String], rows: &[Option<usize>]) -> Self {
+        let row = |row: &Option<usize>| {
+            row.map_or_else(|| vec![self.alphabet.missing(); self.weights.len()], |row| self.rows[row].clone())
+        };
+        self.rewritten(taxa.to_vec(), &rows.iter().map(row).collect::<Vec<_>>(), |_| true)
+    }
+
+    /// The patterns of the sites whose places are wanted.
+    pub fn of_sites(&self, is_wanted: impl Fn(usize) -> bool) -> Self {
+        let sites = self.sites.iter().enumerate().filter(|&(site, _)| is_wanted(site));
+        let columns: Vec<_> = sites.map(|(_, &pattern)| (pattern as usize, 1)).collect();
+        Self::distinct(self.alphabet.clone(), self.taxa.clone(), &self.rows, &columns)
+    }
+
+    /// Whether each taxon has any letter but gaps.
+    pub fn have_data(&self) -> Vec<bool> {
+        self.rows.iter().map(|row| row.iter().any(|&code| code != self.alphabet.missing())).collect()
+    }
+
+    /// Without the columns in which any taxon has a gap or an ambiguity code.
+    pub fn unambiguous(&self) -> Self {
+        self.rewritten(self.taxa.clone(), &self.rows, |site| {
+            self.rows.iter().all(|row| self.alphabet.state(row[site]).is_some())
+        })
     }
 
     /// Without the columns in which every taxon has the same gap or ambiguity code.
@@ -193,7 +235,9 @@ impl Patterns {
                 let allowed: f64 = set.iter().map(|&state| frequencies[state]).sum();
                 set.iter().for_each(|&state| next[state] += count / total * frequencies[state] / allowed);
             }
-            frequencies = next;
+            if std::mem::replace(&mut frequencies, next) == frequencies {
+                break;
+            }
         }
         frequencies
     }

@@ -285,6 +285,22 @@ impl Tree {
         (reached == tree.node_count()).then_some(tree)
     }
 
+    /// The tree of some of the tips, of which there is one at least. For each node that has any of them below it, also
+    /// the new node whose branch holds its own.
+    pub fn restricted(&self, is_kept: &[bool]) -> (Tree, Vec<Option<Node>>) {
+        let (mut images, mut tips) = (vec![None; self.node_count()], Vec::new());
+        for (node, tip) in self.tips().into_iter().enumerate().filter(|&(node, _)| is_kept[node]) {
+            images[node] = Some(tips.len());
+            tips.push(tip);
+        }
+        let mut builder = TreeBuilder::new(&tips);
+        for node in self.top_down().into_iter().rev().filter(|&node| !self.is_tip(node)) {
+            let below = self.children(node).into_iter().flatten().filter_map(|child| images[child]);
+            images[node] = below.reduce(|left, right| builder.join(left, right, self.height(node)));
+        }
+        (builder.finish(), images)
+    }
+
     /// A tree that adds one tip at a time, in order, a unit of time apart.
     pub fn ladder(tips: &[Tip]) -> Tree {
         let mut builder = TreeBuilder::new(tips);

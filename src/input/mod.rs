@@ -2,6 +2,7 @@
 
 pub mod beast1;
 mod document;
+pub mod mcmctree;
 mod problem;
 mod source;
 pub mod template;

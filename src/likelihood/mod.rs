@@ -9,6 +9,7 @@ mod parsimony;
 mod pool;
 mod process;
 mod pruner;
+mod scores;
 mod series;
 mod spectrum;
 
@@ -17,7 +18,8 @@ pub use kernel::instruction_set;
 pub use parsimony::{Changes, Sets};
 pub use process::{Category, Generator, Process, pairs};
 pub use pruner::Pruner;
-pub(crate) use spectrum::Spectrum;
+pub use scores::Scores;
+pub use series::Transitions;
 
 #[cfg(test)]
 mod tests;

@@ -2,7 +2,7 @@
 //!
 //! No term is negative, so small probabilities keep their figures, and no matrix is too ill-conditioned.
 
-use fearless_simd::Simd;
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::kernel::{Aligned, combine};
 use super::process::Generator;
@@ -88,6 +88,27 @@ impl Series {
             multiply(simd, scratch, scratch, &mut matrix[..size], self.stride);
         }
         size * (terms + halvings as usize * self.states)
+    }
+}
+
+/// A chain's transition probabilities, for uses that need few of them.
+#[derive(Clone, Debug, Default)]
+pub struct Transitions(Series);
+
+impl Transitions {
+    /// Those of any rate matrix.
+    pub fn new(generator: &Generator) -> Self {
+        let mut series = Series::default();
+        dispatch!(Level::new(), simd => series.set(simd, generator));
+        Self(series)
+    }
+
+    /// Row by row, the probability of a column's state at the end of a branch that starts with a row's.
+    pub fn over(&self, length: f64) -> Vec<f64> {
+        let (states, stride) = (self.0.states, self.0.stride);
+        let mut columns = vec![0.0; states * stride];
+        dispatch!(Level::new(), simd => self.0.transitions(simd, length, &mut columns, &mut Vec::new()));
+        (0..states * states).map(|at| columns[at % states * stride + at / states]).collect()
     }
 }
 

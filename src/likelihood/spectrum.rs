@@ -12,7 +12,7 @@ type Matrix = [[f64; STATES]; STATES];
 
 /// A generator Q in the form exp(Qt) = I + Σ (exp(value t) - 1) projection, which is accurate on short branches.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Spectrum {
+pub(super) struct Spectrum {
     /// The eigenvalues but for the one that is zero.
     pub values: [f64; STATES - 1],
     /// Their projections, by diagonals: entry `[d][i]` is that of row `i` and column `i ^ d`.
@@ -33,14 +33,5 @@ impl Spectrum {
             values: kept.map(|k| eigen.eigenvalues[k].min(0.0)),
             projections: kept.map(|k| from_fn(|diagonal| from_fn(|from| entry(k, from, from ^ diagonal)))),
         }
-    }
-
-    /// The probability of a column's state at the end of a branch that starts with a row's.
-    pub fn transitions(&self, length: f64) -> Matrix {
-        let decays = self.values.map(|value| (value * length).exp_m1());
-        let change = |from: usize, to: usize| -> f64 {
-            decays.iter().zip(&self.projections).map(|(decay, projection)| decay * projection[from ^ to][from]).sum()
-        };
-        from_fn(|from| from_fn(|to| f64::from(from == to) + change(from, to)))
     }
 }

@@ -21,6 +21,11 @@ pub trait Density: Any + Debug + DynClone + Send + Sync {
         Vec::new()
     }
 
+    /// Whether it stands for data, rather than for a prior.
+    fn is_likelihood(&self) -> bool {
+        false
+    }
+
     /// The log density, at most once in a proposal. If `afresh`, no cache from before the proposal may be used.
     fn evaluate(&mut self, inputs: &Inputs, afresh: bool) -> f64;
 

@@ -46,6 +46,14 @@ pub(super) fn log_quantile(shape: f64, probability: f64) -> f64 {
     log
 }
 
+/// The share of a gamma distribution's mean that comes from below a quantile.
+pub(super) fn share_of_mean(shape: f64, probability: f64) -> f64 {
+    match log_quantile(shape, probability) {
+        log if log > -30.0 => statrs::function::gamma::gamma_lr(shape + 1.0, log.exp()),
+        log => ((shape + 1.0) * log - ln_gamma(shape + 2.0)).exp(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use statrs::function::gamma::{gamma_lr, gamma_ur};

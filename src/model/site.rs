@@ -16,6 +16,8 @@ pub struct SiteModel {
     pub rate: Option<(Slot, f64)>,
     /// The shape of a gamma distribution of rates, and the number of its categories.
     pub gamma: Option<(Slot, usize)>,
+    /// Whether each of those categories has its mean as its rate, as in PAML, rather than its median.
+    pub by_means: bool,
     /// The proportion of sites that never change.
     pub invariant: Option<Slot>,
 }
@@ -23,7 +25,7 @@ pub struct SiteModel {
 impl SiteModel {
     /// All sites at a rate of one.
     pub fn new(substitution: impl SubstitutionModel + 'static) -> Self {
-        Self { substitution: Arc::new(substitution), rate: None, gamma: None, invariant: None }
+        Self { substitution: Arc::new(substitution), rate: None, gamma: None, by_means: false, invariant: None }
     }
 
     /// The slots that decide the categories.
@@ -36,7 +38,7 @@ impl SiteModel {
         self.gamma.map_or(1, |gamma| gamma.1) + usize::from(self.invariant.is_some())
     }
 
-    /// Writes the categories at a state: gamma medians, scaled so that the mean over all sites is the mean rate.
+    /// Writes the categories at a state, scaled so that the mean over all sites is the mean rate.
     pub fn categories(&self, state: &State, categories: &mut Vec<Category>) {
         let variable = 1.0 - self.invariant.map_or(0.0, |invariant| state[invariant]);
         let mean = self.rate.map_or(1.0, |(rate, factor)| state[rate] * factor) / variable;
@@ -44,6 +46,7 @@ impl SiteModel {
         categories.clear();
         match self.gamma {
             None => categories.push(whole),
+            Some((shape, count)) if self.by_means => gamma_means(state[shape], count, whole, categories),
             Some((shape, count)) => gamma_categories(state[shape], count, whole, categories),
         }
         categories.extend(self.invariant.map(|invariant| Category { rate: 0.0, weight: state[invariant] }));
@@ -59,4 +62,14 @@ pub(crate) fn gamma_categories(shape: f64, count: usize, whole: Category, catego
     categories.iter_mut().for_each(|category| category.rate = (category.rate - fastest).exp());
     let scale = whole.rate * count as f64 / categories.iter().map(|category| category.rate).sum::<f64>();
     categories.iter_mut().for_each(|category| category.rate *= scale);
+}
+
+/// The same with each part's mean: Yang (1994), Journal of Molecular Evolution 39:306.
+fn gamma_means(shape: f64, count: usize, whole: Category, categories: &mut Vec<Category>) {
+    let mut below = 0.0;
+    categories.extend((1..=count).map(|end| {
+        let up_to = if end < count { gamma::share_of_mean(shape, end as f64 / count as f64) } else { 1.0 };
+        let share = up_to - std::mem::replace(&mut below, up_to);
+        Category { rate: whole.rate * count as f64 * share, weight: whole.weight / count as f64 }
+    }));
 }

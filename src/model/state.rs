@@ -299,7 +299,7 @@ impl State {
 
     /// The slots that the proposal has edited.
     #[inline]
-    pub fn changed_slots(&self) -> impl Iterator<Item = Slot> {
+    pub fn changed_slots(&self) -> impl ExactSizeIterator<Item = Slot> {
         self.values.changed().iter().copied().map(Slot)
     }
 

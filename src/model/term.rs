@@ -61,6 +61,12 @@ impl Term {
         }
     }
 
+    /// Whether it stands for data.
+    #[inline]
+    pub fn is_likelihood(&self) -> bool {
+        matches!(self, Self::TreeLikelihood(_)) || matches!(self, Self::Density(density) if density.is_likelihood())
+    }
+
     /// The slots of its own that have a unit of time, each with its power.
     pub(super) fn time_powers(&self, inputs: &Inputs) -> Vec<(Slot, f64)> {
         match self {

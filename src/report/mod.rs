@@ -3,10 +3,11 @@
 //! The page is text and SVG, without scripts. Users' text reaches it only through `maud`, which escapes it.
 
 mod bets;
+mod calibrations;
 mod colouring;
 mod columns;
 mod glance;
-mod number;
+pub mod number;
 mod plot;
 mod population;
 mod routes;
@@ -16,6 +17,7 @@ mod time;
 mod traces;
 mod tree;
 
+pub use calibrations::Fossils;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use run::Run;
 

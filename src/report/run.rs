@@ -8,7 +8,7 @@ use std::{
 use maud::{Markup, html};
 
 use super::{
-    Section,
+    Fossils, Section,
     columns::Log,
     glance::glance,
     population::{self, Population, Value},
@@ -24,6 +24,7 @@ use crate::{
     sampler::Space,
     summary::{
         BurnIn,
+        ages::Ages,
         annotate::{Heights, Settings, SummaryTree, summarise},
         convergence::clades,
     },
@@ -42,6 +43,8 @@ pub struct Run<'a> {
     pub burn_in: f64,
     /// What the reader should know about the choice of files.
     pub notes: Vec<String>,
+    /// The calibrations, if the first log holds MCMCTree's samples.
+    pub fossils: Option<Fossils<'a>>,
 }
 
 /// The labels under which an analysis logs its parameters and its roots' heights.
@@ -126,6 +129,12 @@ impl Run<'_> {
             roots.push(summary.nodes[0].height + last_height);
             diagnoses.push(clades(files, self.burn_in)?);
         }
+        let mut calibrations = Markup::default();
+        if let Some((fossils, files)) = self.fossils.as_ref().zip(self.logs.first()) {
+            let ages = Ages::read(fossils.species, files, self.burn_in)?;
+            figures.push(super::tree::of_species(fossils.species, &ages));
+            calibrations = fossils.section(&ages);
+        }
         let labels = self.analysis.map(Labels::new);
         let named = || logs.iter().flat_map(|log| Population::named_in(&log.chains)).collect();
         let populations = labels.as_ref().map_or_else(named, Labels::populations);
@@ -142,6 +151,7 @@ impl Run<'_> {
         Ok(vec![
             Section { title: "Convergence", body: convergence },
             Section { title: "Tree", body: html! { @for figure in &figures { (figure) } } },
+            Section { title: "Calibrations", body: calibrations },
             Section { title: "Population size", body: sizes },
             Section { title: "Routes", body: labels.map(|labels| labels.routes(&logs)).unwrap_or_default() },
             Section { title: "Estimates", body: html! { @for log in &logs { (log.table()) } } },

@@ -3,8 +3,10 @@
 /// A linear map from values to a drawing's coordinates.
 #[derive(Clone, Copy, Debug)]
 pub struct Scale {
-    low: f64,
-    high: f64,
+    /// The lowest value.
+    pub low: f64,
+    /// The highest.
+    pub high: f64,
     /// Where the lowest value falls.
     pub from: f64,
     /// Where the highest does.

@@ -10,6 +10,8 @@ use super::{
     scale::{Scale, tenths},
     time::Time,
 };
+use crate::data::{species::Species, tree::Step};
+use crate::summary::ages::Ages;
 use crate::summary::annotate::{SummaryNode, SummaryTree};
 
 /// As many named tips as fit on a printed page.
@@ -152,16 +154,51 @@ impl Drawing<'_> {
 /// plain one.
 pub fn tree(tree: &SummaryTree, name: &str, chains: usize, burn_in: f64, time: Time) -> Markup {
     let (colourings, basis) = (Colouring::all_of(&tree.nodes), basis(counted(tree.trees, "tree"), chains, burn_in));
+    let tips = tree.nodes.iter().filter(|node| node.taxon.is_some()).count();
+    let description = html! {
+        "The summary tree of " code { (name) } ", with " (counted(tips, "tip")) ": the HIPSTR topology (Baele et al. \
+        2025) with common-ancestor heights, from " (basis) ". Bars are \
+        95% HPD intervals of a clade's age in the trees that have it. A node is black at a posterior probability of "
+        (SURE) " or more, grey from " (LIKELY) " and white below. "
+        @if tips > SHEET { "Only nodes with room for them have these marks. " }
+        @else { "Longer branches show that probability. " }
+    };
     html! {
         @for warning in &tree.warnings { p.note { "Warning: " (warning) "." } }
-        @if colourings.is_empty() { (drawn(tree, name, &basis, time, None)) }
-        @for colouring in &colourings { (drawn(tree, name, &basis, time, Some(colouring))) }
+        @if colourings.is_empty() { (drawn(&tree.nodes, description.clone(), time, None)) }
+        @for colouring in &colourings { (drawn(&tree.nodes, description.clone(), time, Some(colouring))) }
     }
 }
 
-fn drawn(tree: &SummaryTree, name: &str, basis: &str, time: Time, colouring: Option<&Colouring>) -> Markup {
-    let drawing = Drawing { nodes: &tree.nodes, places: ladderise(&tree.nodes), time, colouring };
-    let (root, tips) = (&tree.nodes[0], drawing.places[0].tips);
+/// The figure of a tree of fixed shape.
+pub fn of_species(species: &Species, ages: &Ages) -> Markup {
+    let (tree, mut nodes, mut places) = (&species.tree, Vec::new(), vec![0; species.tree.node_count()]);
+    for step in tree.walk() {
+        let Step::Open(node) = step else { continue };
+        let (parent, age) =
+            (tree.parent(node).map(|parent| places[parent]), (!tree.is_tip(node)).then(|| ages.of(node)));
+        let (height, height_hpd) = (age.map_or(0.0, |age| age.mean), age.map(|age| age.hpd.into()));
+        places[node] = nodes.len();
+        nodes.push(SummaryNode {
+            parent,
+            taxon: tree.taxa().get(node).cloned(),
+            height,
+            height_hpd,
+            posterior: 1.0,
+            attributes: Vec::new(),
+        });
+    }
+    drawn(
+        &nodes,
+        html! { "The species tree with its mean ages. Bars are 95% HPD intervals. " },
+        Time { last_date: None },
+        None,
+    )
+}
+
+fn drawn(nodes: &[SummaryNode], description: Markup, time: Time, colouring: Option<&Colouring>) -> Markup {
+    let drawing = Drawing { nodes, places: ladderise(nodes), time, colouring };
+    let (root, tips) = (&nodes[0], drawing.places[0].tips);
     let mut sheets = vec![Vec::new(); tips.div_ceil(SHEET)];
     for (index, Place { span, .. }) in drawing.places.iter().enumerate() {
         sheets[span.0 as usize / SHEET..=span.1 as usize / SHEET].iter_mut().for_each(|sheet| sheet.push(index));
@@ -174,19 +211,14 @@ fn drawn(tree: &SummaryTree, name: &str, basis: &str, time: Time, colouring: Opt
     let whole = match tips {
         0..=SHEET => named.next().unwrap_or_default(),
         _ => drawing.sheet(
-            &Vec::from_iter(0..tree.nodes.len()),
+            &Vec::from_iter(0..nodes.len()),
             (0, tips),
             drawing.axis(WIDTH - MARGIN),
             OVERVIEW / tips as f64,
         ),
     };
     let caption = html! {
-        "The summary tree of " code { (name) } ", with " (counted(tips, "tip")) ": the HIPSTR topology (Baele et al. \
-        2025) with common-ancestor heights, from " (basis) ". Bars are \
-        95% HPD intervals of a clade's age in the trees that have it. A node is black at a posterior probability of "
-        (SURE) " or more, grey from " (LIKELY) " and white below. "
-        @if tips > SHEET { "Only nodes with room for them have these marks. " }
-        @else { "Longer branches show that probability. " }
+        (description)
         @if let Some(colouring) = colouring {
             "A branch has the colour of the most probable " code { (colouring.name) } " at its younger end; point at \
             it for the probabilities. "

@@ -31,6 +31,8 @@ pub struct Analysis {
     pub as_written: bool,
     /// Whether the state comes from a state file, and so needs no warm-up.
     pub is_loaded: bool,
+    /// The states that a cycle of Ferine's own moves stands for, if the file says.
+    pub cycle_length: Option<NonZeroU64>,
     /// The number of states to run.
     pub chain_length: u64,
     /// The files that its data came from, besides its own.

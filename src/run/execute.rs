@@ -59,7 +59,9 @@ impl Analysis {
     /// The chain at its start, which takes the model with it.
     pub fn take_chain(&mut self, rng: Rng) -> Chain {
         let chain = Chain::new(std::mem::take(&mut self.model), self.operators.clone(), rng);
-        if self.as_written { chain } else { chain.with_own_moves(self.start()) }
+        let mut chain = if self.as_written { chain } else { chain.with_own_moves(self.start()) };
+        self.cycle_length.into_iter().for_each(|states| chain.set_cycle_length(states));
+        chain
     }
 }
 
@@ -137,11 +139,11 @@ impl Run {
     }
 
     fn next_pause(&self) -> u64 {
-        let intervals =
-            self.logs.writers.iter().map(Writer::every).chain(self.checkpoints.iter().map(|request| request.every));
-        let multiples = intervals.flatten().map(|every| next_due(every, self.state));
+        let rows = self.logs.writers.iter().filter_map(|writer| writer.due_from(self.state + 1));
+        let multiples =
+            self.checkpoints.iter().filter_map(|request| request.every).map(|every| next_due(every, self.state));
         let single = self.checkpoints.iter().filter_map(|request| request.at).filter(|&at| at > self.state);
-        multiples.chain(single).fold(next_due(PAUSE_EVERY, self.state), u64::min)
+        rows.chain(multiples).chain(single).fold(next_due(PAUSE_EVERY, self.state), u64::min)
     }
 
     /// Writes the state files that are due.

@@ -29,6 +29,16 @@ impl Writer {
         }
     }
 
+    /// The first state from this one on that has a record.
+    pub fn due_from(&self, state: u64) -> Option<u64> {
+        let multiple = |state: u64| state.checked_next_multiple_of(self.every()?.get());
+        match *self {
+            Self::Trace(Trace { burn_in: Some(burn_in), .. }) if state <= burn_in + 1 => Some(burn_in + 1),
+            Self::Trace(Trace { burn_in: Some(burn_in), .. }) => multiple(state - burn_in)?.checked_add(burn_in),
+            _ => multiple(state),
+        }
+    }
+
     pub fn destination(&self) -> Option<&Destination> {
         match self {
             Self::Trace(trace) => trace.destination.as_ref(),
@@ -46,7 +56,7 @@ impl Writer {
     /// Appends a state's record, if one is due. A row on the screen ends with `remark`.
     pub fn push(&mut self, out: &mut String, state: u64, model: &Model, remark: impl FnOnce() -> String) {
         match self {
-            _ if !is_due(self.every(), state) => {}
+            _ if self.due_from(state) != Some(state) => {}
             Self::Trees(writer) => writer.push_tree(out, state, model),
             Self::Trace(trace) => {
                 trace.push_cells(out, state, model);

@@ -75,6 +75,8 @@ pub struct Trace {
     pub title: Option<String>,
     /// What follows the state's number.
     pub columns: Vec<Columns>,
+    /// Gives it MCMCTree's layout: no comments, and after this many states a row for the first and for each interval.
+    pub burn_in: Option<u64>,
 }
 
 /// `text` without the tabs and line breaks that would split a cell.
@@ -85,10 +87,10 @@ pub(super) fn one_cell(text: &str) -> String {
 impl Trace {
     /// Appends the comments and the labels.
     pub fn push_header(&self, out: &mut String, comments: &[String]) {
-        for comment in comments.iter().chain(&self.title) {
+        for comment in comments.iter().chain(&self.title).filter(|_| self.burn_in.is_none()) {
             append(out, format_args!("# {}\n", one_cell(comment)));
         }
-        out.push_str("state");
+        out.push_str(if self.burn_in.is_some() { "Gen" } else { "state" });
         for Columns { labels, width, .. } in &self.columns {
             labels.iter().for_each(|label| append(out, format_args!("\t{:width$}", one_cell(label))));
         }
@@ -97,7 +99,7 @@ impl Trace {
 
     /// Appends a row, without its line break.
     pub fn push_cells(&self, out: &mut String, state: u64, model: &Model) {
-        append(out, format_args!("{state}"));
+        append(out, format_args!("{}", state - self.burn_in.unwrap_or(0)));
         let mut draws = Draws::new(model, state);
         for columns in &self.columns {
             columns.quantity.for_each(&mut draws, |cell| {

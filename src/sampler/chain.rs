@@ -47,6 +47,13 @@ impl Chain {
         self
     }
 
+    /// Lets a cycle of Ferine's own moves stand for this many states, in place of a number that follows from the model.
+    pub fn set_cycle_length(&mut self, states: std::num::NonZeroU64) {
+        if let Sampler::Scheduled(schedule, _) = &mut self.sampler {
+            schedule.set_cycle_length(states.get());
+        }
+    }
+
     /// Runs some states on. The model's values are then fit to be logged.
     pub fn advance(&mut self, mut states: u64) {
         match &mut self.sampler {

@@ -28,6 +28,17 @@ pub struct Tally {
     started: Option<Instant>,
 }
 
+impl std::iter::Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |sum, next| Self {
+            accepted: sum.accepted + next.accepted,
+            rejected: sum.rejected + next.rejected,
+            time: sum.time + next.time,
+            started: None,
+        })
+    }
+}
+
 impl Tally {
     /// All proposals.
     pub fn count(&self) -> u64 {

@@ -2,9 +2,11 @@
 
 pub mod birth_death;
 pub mod coalescent;
+mod codons;
 mod rates;
 mod sequences;
 
+pub use codons::Codons;
 pub use rates::Rates;
 pub use sequences::Sites;
 

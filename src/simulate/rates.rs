@@ -17,6 +17,14 @@ pub struct Rates {
 }
 
 impl Rates {
+    /// Those of one gene, whose own mean has a gamma distribution of this shape.
+    pub fn of_gene(self, shape: f64, rng: &mut Rng) -> Self {
+        Self {
+            mean: self.mean * rng.sample(rand_distr::Gamma::new(shape, shape.recip()).expect("the shape is positive")),
+            ..self
+        }
+    }
+
     /// The expected substitutions per site on the branch above each node; zero for the root.
     pub fn draw_lengths(self, tree: &Tree, rng: &mut Rng) -> Vec<f64> {
         let mut rate = || self.mean * (self.sigma * (rng.sample::<f64, _>(StandardNormal) - 0.5 * self.sigma)).exp();

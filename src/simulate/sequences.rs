@@ -4,8 +4,8 @@ use rand::RngExt;
 use serde::Serialize;
 
 use crate::data::alignment::{Alignment, STATES};
-use crate::data::tree::Tree;
-use crate::likelihood::{Category, Generator, Spectrum};
+use crate::data::tree::{Node, Tree};
+use crate::likelihood::{Category, Generator, Transitions};
 use crate::model::gamma_categories;
 use crate::sampler::Rng;
 
@@ -25,35 +25,49 @@ pub struct Sites {
 }
 
 /// An index, drawn with these probabilities.
-fn pick(probabilities: &[f64; STATES], rng: &mut Rng) -> u8 {
+fn pick(probabilities: &[f64], rng: &mut Rng) -> u8 {
     let mut left: f64 = rng.random();
-    let passed = probabilities[..STATES - 1].iter().take_while(|&probability| {
+    let passed = probabilities[..probabilities.len() - 1].iter().take_while(|&probability| {
         left -= probability;
         left >= 0.0
     });
     passed.count() as u8
 }
 
+/// The states at the tips, for sites in some classes. `matrices` gives each class's matrix on the branch above a node.
+pub(super) fn descend(
+    tree: &Tree,
+    frequencies: &[f64],
+    classes: &[u8],
+    matrices: impl Fn(Node) -> Vec<Vec<f64>>,
+    rng: &mut Rng,
+) -> Vec<Vec<u8>> {
+    let (mut rows, states) = (vec![Vec::new(); tree.node_count()], frequencies.len());
+    rows[tree.root()] = classes.iter().map(|_| pick(frequencies, rng)).collect();
+    for node in tree.top_down() {
+        let Some(children) = tree.children(node) else { continue };
+        let above = std::mem::take(&mut rows[node]);
+        for child in children {
+            let matrices = matrices(child);
+            let evolve =
+                |(&from, &class): (&u8, &u8)| pick(&matrices[class as usize][from as usize * states..][..states], rng);
+            rows[child] = above.iter().zip(classes).map(evolve).collect();
+        }
+    }
+    rows.truncate(tree.tip_count());
+    rows
+}
+
 impl Sites {
     /// The sequences at the tips, given the expected substitutions per site on the branch above each node.
     pub fn draw(&self, tree: &Tree, lengths: &[f64], rng: &mut Rng) -> Alignment {
-        let spectrum = Spectrum::new(&Generator::reversible(self.exchanges, self.frequencies));
+        let chain = Transitions::new(&Generator::reversible(self.exchanges, self.frequencies));
         let mut categories: Vec<Category> = Vec::new();
         gamma_categories(self.gamma_shape, self.gamma_categories, Category { rate: 1.0, weight: 1.0 }, &mut categories);
         let of_site: Vec<u8> = (0..self.count).map(|_| rng.random_range(0..categories.len()) as u8).collect();
-        let mut rows = vec![Vec::new(); tree.node_count()];
-        rows[tree.root()] = (0..self.count).map(|_| pick(&self.frequencies, rng)).collect();
-        for node in tree.top_down() {
-            let Some(children) = tree.children(node) else { continue };
-            let above = std::mem::take(&mut rows[node]);
-            for child in children {
-                let matrices: Vec<_> =
-                    categories.iter().map(|category| spectrum.transitions(category.rate * lengths[child])).collect();
-                let evolve = |(&from, &category): (&u8, &u8)| pick(&matrices[category as usize][from as usize], rng);
-                rows[child] = above.iter().zip(&of_site).map(evolve).collect();
-            }
-        }
-        rows.truncate(tree.tip_count());
+        let matrices =
+            |node: Node| categories.iter().map(|category| chain.over(category.rate * lengths[node])).collect();
+        let mut rows = descend(tree, &self.frequencies, &of_site, matrices, rng);
         rows.iter_mut().flatten().for_each(|state| *state = 1 << *state);
         Alignment { taxa: tree.taxa().to_vec(), rows }
     }

@@ -1,5 +1,6 @@
 //! What a run's samples say, with Monte Carlo errors, and whether two runs say the same.
 
+pub mod ages;
 pub mod annotate;
 mod burn_in;
 mod chains;

@@ -1,5 +1,6 @@
 //! `ferine simulate`: a tree, its rates and its sequences, with the truth behind them.
 
+mod genes;
 mod given;
 mod options;
 mod trees;
@@ -13,76 +14,76 @@ use rand::SeedableRng;
 use serde_json::json;
 
 pub use self::options::Args;
-use self::{options::Scenario, trees::Drawn};
+use self::{genes::Gene, trees::Drawn};
 use super::Failure;
 use crate::{
     data::{alignment::Alignment, newick},
     run::{Destination, check_destinations},
     sampler::Rng,
-    simulate::{Rates, Sites},
 };
 
-/// The most letters in an alignment, each of which takes a byte of memory.
+/// The most letters in all alignments, each of which takes a byte of memory.
 const MAX_LETTERS: u64 = 2_000_000_000;
 
 pub fn run(args: &Args) -> Result<(), Failure> {
-    let files = [".fasta", ".dates.tsv", ".nwk", ".substitutions.nwk", ".json"].map(|ending| Destination {
+    let file = |ending: &str| Destination {
         path: OsString::from_iter([args.stem.as_os_str(), ending.as_ref()]).into(),
         overwrite: args.overwrite,
-    });
-    check_destinations(&files)?;
+    };
+    let of_genes =
+        |count: u32| (1..=count).map(|gene| file(&format!(".gene{gene:0$}.fasta", count.to_string().len()))).collect();
+    let (fastas, files) = (
+        args.genes.genes.map_or(vec![file(".fasta")], of_genes),
+        [".dates.tsv", ".nwk", ".substitutions.nwk", ".json"].map(file),
+    );
+    check_destinations(fastas.iter().chain(&files))?;
     let seed = args.seed.unwrap_or_else(|| jiff::Timestamp::now().as_microsecond());
     let rng = &mut Rng::seed_from_u64(seed as u64);
-    let (rates, sites) = models(args);
+    let (rates, models) = genes::models(args)?;
 
     let Drawn { tree, ages, model } = trees::draw(args, rng)?;
-    let (tips, root_height) = (tree.tip_count(), tree.height(tree.root()));
-    if tips as u64 * sites.count as u64 > MAX_LETTERS {
-        let cause = format!("{tips} tips by {} sites are more than the limit of {MAX_LETTERS} letters", sites.count);
+    let (tips, root_height, sites) =
+        (tree.tip_count(), tree.height(tree.root()), models[0].sites() as u64 * fastas.len() as u64);
+    if sites.saturating_mul(tips as u64) > MAX_LETTERS {
+        let cause = format!("{tips} tips by {sites} sites are more than the limit of {MAX_LETTERS} letters");
         return Err(Failure::Message(cause));
     }
     let dates = dates(args.last_date, &ages);
-    let names = tree.taxa().iter().zip(&dates).map(|(name, date)| format!("{name}|{date}")).collect();
+    let name = |(name, date): (&String, _)| if args.plain_names { name.clone() } else { format!("{name}|{date}") };
+    let names = tree.taxa().iter().zip(&dates).map(name).collect();
     let tree = tree.renamed(names);
-    let lengths = rates.draw_lengths(&tree, rng);
-    let substitutions: f64 = lengths.iter().sum();
-    if !substitutions.is_finite() {
-        return Err(Failure::Message("the tree's branches are too long to calculate with".into()));
-    }
-    let alignment = sites.draw(&tree, &lengths, rng);
-    let variable = variable_sites(&alignment);
-    let truth = json!({
+    let draw = |gene: usize| {
+        let rates = args.genes.gene_shape.map_or(rates, |shape| rates.of_gene(shape, rng));
+        Gene::draw(&tree, rates, &models[gene * models.len() / fastas.len()], rng)
+    };
+    let genes = (0..fastas.len()).map(draw).collect::<Result<Vec<_>, _>>()?;
+    let variable: usize = genes.iter().map(|gene| gene.variable_sites).sum();
+    let mut truth = json!({
         "seed": seed, "isochronous": args.isochronous, "last_date": args.last_date,
-        "tree": model, "rates": rates, "sites": sites,
+        "tree": model, "rates": rates, "sites": models[0],
         "tips": tips, "root_height": root_height, "tree_length": tree.length(),
-        "mean_rate": substitutions / tree.length(), "variable_sites": variable,
+        "mean_rate": genes.iter().map(|gene| gene.mean_rate).sum::<f64>() / genes.len() as f64, "variable_sites": variable,
     });
+    if args.genes.genes.is_some() {
+        truth["genes"] = json!(genes);
+    }
 
-    let [fasta, table, time_tree, substitution_tree, json] = &files;
-    fasta.write(|out| write_fasta(out, &alignment))?;
+    let [table, time_tree, substitution_tree, json] = &files;
+    fastas.iter().zip(&genes).try_for_each(|(fasta, gene)| fasta.write(|out| write_fasta(out, &gene.alignment)))?;
     table.write(|out| {
         writeln!(out, "name\tdate")?;
         tree.taxa().iter().zip(&dates).try_for_each(|(name, date)| writeln!(out, "{name}\t{date}"))
     })?;
     time_tree.write(|out| newick::write(out, &tree, |node| tree.duration(node)))?;
-    substitution_tree.write(|out| newick::write(out, &tree, |node| lengths[node]))?;
+    substitution_tree
+        .write(|out| genes.iter().try_for_each(|gene| newick::write(out, &tree, |node| gene.lengths[node])))?;
     json.write(|out| writeln!(out, "{truth:#}"))?;
-    let mut out = io::stdout().lock();
-    writeln!(out, "Simulated {tips} tips and {} sites, of which {variable} vary, with seed {seed}.", sites.count)?;
-    Ok(writeln!(out, "Wrote {}.", files.map(|file| file.path.display().to_string()).join(", "))?)
-}
-
-fn models(args: &Args) -> (Rates, Sites) {
-    let options = &args.sequences;
-    let preset_rate = if matches!(args.scenario, Scenario::Ii | Scenario::Iv) { 1e-5 } else { 5e-3 };
-    let sites = Sites {
-        count: options.sites as usize,
-        exchanges: options.gtr.unwrap_or([1.0, options.kappa, 1.0, 1.0, options.kappa, 1.0]),
-        frequencies: options.frequencies.map(|frequency| frequency / options.frequencies.iter().sum::<f64>()),
-        gamma_shape: options.gamma_shape,
-        gamma_categories: options.gamma_categories.into(),
-    };
-    (Rates { mean: options.rate.unwrap_or(preset_rate), sigma: options.sigma }, sites)
+    let more = if fastas.len() > 1 { format!(" and {} more genes", fastas.len() - 1) } else { String::new() };
+    let others = files.map(|file| file.path.display().to_string()).join(", ");
+    Ok(super::print(|out| {
+        writeln!(out, "Simulated {tips} tips and {sites} sites, of which {variable} vary, with seed {seed}.")?;
+        writeln!(out, "Wrote {}{more}, {others}.", fastas[0].path.display())
+    })?)
 }
 
 /// Decimal dates, to within a millionth of the time that they span.
@@ -90,12 +91,6 @@ fn dates(last_date: f64, ages: &[f64]) -> Vec<String> {
     let span = ages.iter().copied().fold(0.0, f64::max);
     let places = if span > 0.0 { (6.0 - span.log10()).ceil().clamp(1.0, 15.0) as usize } else { 6 };
     ages.iter().map(|age| format!("{:.places$}", last_date - age)).collect()
-}
-
-fn variable_sites(alignment: &Alignment) -> usize {
-    let mut seen = vec![0; alignment.site_count()];
-    alignment.rows.iter().for_each(|row| seen.iter_mut().zip(row).for_each(|(seen, state)| *seen |= state));
-    seen.iter().filter(|states| !u8::is_power_of_two(**states)).count()
 }
 
 fn write_fasta(out: &mut impl Write, alignment: &Alignment) -> io::Result<()> {

@@ -22,6 +22,9 @@ pub struct Args {
     /// The date of the youngest tip
     #[arg(long, value_name = "YEAR", default_value_t = 2005.0, value_parser = finite)]
     pub last_date: f64,
+    /// Leave the dates out of the names
+    #[arg(long)]
+    pub plain_names: bool,
     /// Seed the random numbers, which fixes the output [default: from the clock]
     #[arg(long, value_name = "N")]
     pub seed: Option<i64>,
@@ -37,6 +40,8 @@ pub struct Args {
     pub coalescent: CoalescentOptions,
     #[command(flatten, next_help_heading = "Rates and sequences")]
     pub sequences: SequenceOptions,
+    #[command(flatten, next_help_heading = "Genes and codons")]
+    pub genes: GeneOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -121,6 +126,35 @@ pub struct SequenceOptions {
     /// Its number of categories; 1 makes all sites equally fast
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u8).range(1..))]
     pub gamma_categories: u8,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct GeneOptions {
+    /// Draw this many genes on the one tree, each with branch rates of its own, into STEM.gene1.fasta and so on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    pub genes: Option<u32>,
+    /// Let the genes' mean rates have a gamma distribution of this shape [default: all are equal]
+    #[arg(long, value_name = "SHAPE", requires = "genes", value_parser = positive)]
+    pub gene_shape: Option<f64>,
+    /// Draw this many codons under the model M3, in place of --sites
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(conflicts_with_all = ["sites", "gtr", "frequencies", "gamma_shape", "gamma_categories"])]
+    pub codons: Option<u32>,
+    /// Each class of codons' ratio of nonsynonymous to synonymous rates
+    #[arg(long, value_name = "OMEGA,..", requires = "codons", default_value = "0.01,0.5,0.9", value_parser = classes)]
+    pub omegas: Classes,
+    /// The classes' proportions; given several times, each holds for an equal run of the genes
+    #[arg(long, value_name = "SHARE,..", requires = "codons", default_value = "0.8,0.19,0.01", value_parser = classes)]
+    pub proportions: Vec<Classes>,
+}
+
+/// A number for each class of codons.
+#[derive(Clone, Debug)]
+pub struct Classes(pub Vec<f64>);
+
+fn classes(text: &str) -> Result<Classes, String> {
+    let numbers: Vec<_> = text.split(',').map(non_negative).collect::<Result<_, _>>()?;
+    if numbers.len() > 100 { Err("there can be at most 100 classes".into()) } else { Ok(Classes(numbers)) }
 }
 
 /// Numbers of tips, each with the least and the greatest of their ages.

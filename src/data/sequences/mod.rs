@@ -1,11 +1,14 @@
-//! Reads aligned nucleotide sequences from a FASTA or NEXUS file.
+//! Reads aligned sequences from FASTA, NEXUS and PHYLIP files.
 
 mod fasta;
+mod loci;
 mod nexus;
+pub mod phylip;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+pub use self::loci::Locus;
 use super::alignment::{STATES, nucleotide};
 use super::lines::{FileError, read_text};
 

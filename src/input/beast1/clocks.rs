@@ -87,13 +87,13 @@ fn law(reader: &mut Reader, node: &Node) -> Read<(RateLaw, &'static str)> {
     }
 }
 
-fn add_listed(reader: &mut Reader, node: &Node, tree: TreeId, rule: BranchRule) -> Object {
+pub fn add_listed(reader: &mut Reader, node: &Node, tree: TreeId, rule: BranchRule) -> Object {
     let clock = ListedClock::new(reader.state(), tree, rule);
     add(reader, node, Clock::Listed(clock))
 }
 
 /// Makes the parameter in `part` a name for some real values, which keep its bounds.
-fn adopt_reals(reader: &mut Reader, part: &Node, values: BranchValues) -> Read<()> {
+pub fn adopt_reals(reader: &mut Reader, part: &Node, values: BranchValues) -> Read<()> {
     reader.adopt(part, None, values.parameter())?;
     let (child, state) = (&part.children[0], reader.state());
     let (from, to) = state.bounds(Entry::Value(values.slot(0)));

@@ -60,6 +60,7 @@ pub fn trace(_: &mut Reader, node: &Node) -> Read<Object> {
         every: NonZeroU64::new(node.required("logEvery")?),
         title: node.text("title").map(str::to_owned),
         columns: logged(node),
+        burn_in: None,
     }))
 }
 

@@ -24,6 +24,8 @@ pub fn mcmc(reader: &mut Reader, node: &Node) -> Read<Object> {
     node.only("temperature", 1.0)?;
     let analysis = &mut reader.analysis;
     analysis.chain_length = node.required("chainLength")?;
+    analysis.cycle_length =
+        node.count("statesPerCycle", 1..=1_000_000)?.and_then(|states| std::num::NonZeroU64::new(states as u64));
     analysis.operator_report = logs::path(node, "operatorAnalysis")?;
     let adapts = node.or("autoOptimize", true)? & node.or("adaptation", true)?;
     analysis.model.set_target(&node.one::<Density>()?.terms);
@@ -35,6 +37,7 @@ pub fn mcmc(reader: &mut Reader, node: &Node) -> Read<Object> {
     analysis.traces = node.each().map(|(_, trace)| trace).collect();
     analysis.tree_logs = node.each().map(|(_, log)| log).collect();
     analysis.checkpoints = node.each().map(|(_, checkpoints)| checkpoints).collect();
+    super::dating::check_chain(reader, node)?;
     Ok(Object::Chain(MainChain))
 }
 

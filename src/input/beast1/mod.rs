@@ -8,6 +8,7 @@ mod blocks;
 mod build;
 mod clocks;
 mod data_types;
+mod dating;
 mod dialect;
 mod distributions;
 mod empirical_trees;
@@ -33,7 +34,8 @@ mod working_priors;
 
 use std::{
     collections::{HashMap, HashSet},
-    path::Path,
+    path::{Path, PathBuf},
+    rc::Rc,
 };
 
 pub use dialect::Dialect;
@@ -42,7 +44,7 @@ pub use table::supported_elements;
 use self::{node::Node, object::Object};
 use super::{Document, Problem, Reading, Severity, Span};
 use crate::{
-    data::dates::Date,
+    data::{dates::Date, expansion::Expansion},
     model::{State, TermId},
     run::{Analysis, tasks::Work},
 };
@@ -66,6 +68,8 @@ struct Reader<'d> {
     refused: HashSet<&'d str>,
     /// The densities of single numbers that the file lists under <likelihood>, which makes those numbers data.
     data: HashSet<TermId>,
+    /// The loci of each file of expansions that has been read.
+    expansions: HashMap<PathBuf, Rc<[Expansion]>>,
     problems: Vec<Problem>,
     term_spans: HashMap<TermId, Span>,
 }
@@ -102,6 +106,7 @@ pub fn read(document: &Document, folder: &Path, dialect: Option<Dialect>) -> Rea
         dangling: HashSet::new(),
         refused: HashSet::new(),
         data: HashSet::new(),
+        expansions: HashMap::new(),
         problems: Vec::new(),
         term_spans: HashMap::new(),
     };

@@ -42,13 +42,13 @@ impl Reader<'_> {
         Density { name: node.label(), terms: vec![term] }
     }
 
-    fn add_prior(&mut self, node: &Node, target: &str, term: Term) -> Object {
+    pub(super) fn add_prior(&mut self, node: &Node, target: &str, term: Term) -> Object {
         Object::Density(self.add_term(node, format!("{} on {target}", node.label()), term))
     }
 }
 
 /// The statistics that a prior acts on, and their names.
-fn targets(node: &Node) -> Read<(Vec<Statistic>, String)> {
+pub fn targets(node: &Node) -> Read<(Vec<Statistic>, String)> {
     let targets: Vec<NamedStatistic> = node.part("data").unwrap_or(node).several()?;
     let names: Vec<_> = targets.iter().map(|target| target.name.as_str()).collect();
     let names = names.join(", ");

@@ -94,6 +94,7 @@ fn named(name: &'static str, alphabet: Arc<Alphabet>, model: impl SubstitutionMo
 fn substitution(node: &Node, exchanges: Exchanges) -> Read<Object> {
     let name = match exchanges {
         Exchanges::Hky(_) => "HKY",
+        Exchanges::F84(_) => "F84",
         Exchanges::Tn93(_) => "TN93",
         Exchanges::Gtr(_) => "GTR",
     };
@@ -115,6 +116,10 @@ fn label_entries(reader: &mut Reader, part: &Node, suffixes: &[impl AsRef<str>])
 
 pub fn hky(reader: &mut Reader, node: &Node) -> Read<Object> {
     substitution(node, Exchanges::Hky(reader.number(node, "kappa", NOT_NEGATIVE)?))
+}
+
+pub fn f84(reader: &mut Reader, node: &Node) -> Read<Object> {
+    substitution(node, Exchanges::F84(reader.number(node, "kappa", NOT_NEGATIVE)?))
 }
 
 pub fn tn93(reader: &mut Reader, node: &Node) -> Read<Object> {
@@ -196,7 +201,7 @@ pub fn general(reader: &mut Reader, node: &Node) -> Read<Object> {
 
 pub fn site_model(reader: &mut Reader, node: &Node) -> Read<Object> {
     let NamedSubstitution { name, alphabet, model, .. } = node.part("substitutionModel").unwrap_or(node).one()?;
-    let mut model = SiteModel { substitution: model, rate: None, gamma: None, invariant: None };
+    let mut model = SiteModel { substitution: model, rate: None, gamma: None, by_means: false, invariant: None };
     if let Some(part) =
         ["relativeRate", "mutationRate", "substitutionRate"].into_iter().find_map(|name| node.part(name))
     {
@@ -204,7 +209,7 @@ pub fn site_model(reader: &mut Reader, node: &Node) -> Read<Object> {
         model.rate = Some((rate, part.or("weight", Positive(1.0))?.0));
     }
     if let Some(part) = node.part("gammaShape") {
-        part.choice("discretization", &[("equal", ())])?;
+        model.by_means = part.choice("discretization", &[("equal", false), ("mean", true)])? == Some(true);
         let count = part.count("gammaCategories", 1..=MAX_GAMMA_CATEGORIES)?;
         let count = count.ok_or_else(|| part.missing("the attribute `gammaCategories`"))?;
         model.gamma = Some((reader.numbers::<1>(part, NOT_NEGATIVE)?[0], count));

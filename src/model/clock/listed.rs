@@ -1,5 +1,6 @@
 //! Clocks that keep a list of their branches' rates, and so know which of them a proposal has changed.
 
+use super::drift::Drift;
 use super::fixed_local::FixedLocal;
 use super::law::RateLaw;
 use super::random_local::RandomLocal;
@@ -16,6 +17,8 @@ pub enum BranchRule {
     RandomLocal(RandomLocal),
     /// Given parts of the tree have their own rates.
     FixedLocal(FixedLocal),
+    /// The rates are numbers of the state.
+    Drift(Drift),
 }
 
 /// A rule, with the rates that it gives.
@@ -36,6 +39,7 @@ impl ListedClock {
             BranchRule::Quantiles(law, _) => law.slots().to_vec(),
             BranchRule::RandomLocal(clock) => vec![clock.mean_rate],
             BranchRule::FixedLocal(clock) => clock.slots(),
+            BranchRule::Drift(drift) => vec![drift.mean],
         };
         Self { tree, rule, shared, rates: Journal::new(vec![0.0; state[tree].node_count()]) }
     }
@@ -60,6 +64,15 @@ impl ListedClock {
             BranchRule::RandomLocal(clock) => clock.for_each_rate(state, set),
             BranchRule::FixedLocal(clock) if all || !tree.rewired().is_empty() => clock.for_each_rate(state, tree, set),
             BranchRule::FixedLocal(_) => {}
+            BranchRule::Drift(Drift { rates, .. }) => {
+                let update = |node| set(node, state[rates.slot(node)]);
+                // A move of many loci changes more slots than one has branches.
+                if afresh || state.changed_slots().len() > tree.node_count() {
+                    (0..tree.node_count()).for_each(update);
+                } else {
+                    state.changed_slots().filter_map(|slot| rates.node(slot)).for_each(update);
+                }
+            }
         }
     }
 }

@@ -1,16 +1,19 @@
 //! Molecular clocks: the rate of substitution on each branch.
 
+mod drift;
 mod fixed_local;
 mod law;
 mod listed;
 mod random_local;
 mod relaxed;
 
+pub use self::drift::{Drift, DriftPrior};
 pub use self::fixed_local::{FixedLocal, LocalRate, Region};
 pub use self::law::RateLaw;
 pub use self::listed::{BranchRule, ListedClock};
 pub use self::random_local::RandomLocal;
 pub use self::relaxed::RelaxedClock;
+use super::TreeState;
 use super::state::{BranchValues, Slot, State, TreeId};
 use crate::data::rollback::Verdict;
 use crate::data::tree::Node;
@@ -98,6 +101,7 @@ impl Clock {
             (Self::Relaxed(clock), _) => (Some(clock.categories), None),
             (_, Some(&BranchRule::Quantiles(_, values))) => (Some(values), None),
             (_, Some(BranchRule::RandomLocal(clock))) => (Some(clock.indicators), Some(clock.rates)),
+            (_, Some(BranchRule::Drift(drift))) => (Some(drift.rates), None),
             _ => (None, None),
         };
         first.into_iter().chain(second)
@@ -142,6 +146,23 @@ impl Clock {
     #[inline]
     pub(super) fn changed_branches(&self) -> &[Node] {
         if let Self::Listed(clock) = self { clock.rates.changed() } else { &[] }
+    }
+
+    /// Shows each branch whose length or children the proposal may have changed, perhaps twice, unless it has changed
+    /// the clock widely.
+    #[inline]
+    pub(super) fn for_each_changed_branch(&self, state: &State, tree: &TreeState, mut visit: impl FnMut(Node)) {
+        for &node in tree.moved().iter() {
+            visit(node);
+            if let Some([left, right]) = tree.children(node) {
+                visit(left);
+                visit(right);
+            }
+        }
+        tree.rewired().iter().chain(self.changed_branches()).for_each(|&node| visit(node));
+        if let Self::Relaxed(clock) = self {
+            state.changed_slots().filter_map(|slot| clock.categories.node(slot)).for_each(visit);
+        }
     }
 
     /// Follows the proposal, or if `afresh` any change at all.

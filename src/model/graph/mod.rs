@@ -6,6 +6,7 @@ use std::ops::Index;
 
 use super::clade::{Clade, CladeId};
 use super::clock::{Clock, ClockId};
+use super::density::Density;
 use super::state::{BranchValues, Slot, State, TreeId};
 use super::statistic::Statistic;
 use super::term::Term;
@@ -112,6 +113,7 @@ pub struct Model {
     names: Vec<String>,
     /// The power of each term of the posterior.
     powers: Vec<Option<f64>>,
+    are_likelihoods: Vec<bool>,
     /// The log likelihood that every state must exceed.
     floor: Option<f64>,
     values: Journal<f64>,
@@ -214,6 +216,23 @@ impl Model {
         self.target().zip(self.powers.iter().flatten().copied())
     }
 
+    /// The densities of the posterior that are of one type.
+    pub fn densities<T: Density>(&self) -> impl Iterator<Item = &T> {
+        self.target()
+            .filter_map(|term| if let Term::Density(density) = self.term(term) { density.downcast_ref() } else { None })
+    }
+
+    /// The clocks that terms of the posterior read together with a tree, each once.
+    pub fn clocks_on(&self, tree: TreeId) -> Vec<ClockId> {
+        let sources =
+            self.target().map(|term| self.term(term).sources()).filter(|all| all.contains(&Source::Tree(tree)));
+        let mut clocks: Vec<_> =
+            sources.flatten().filter_map(|it| if let Source::Clock(clock) = it { Some(clock) } else { None }).collect();
+        clocks.sort_by_key(|clock| clock.0);
+        clocks.dedup();
+        clocks
+    }
+
     /// The slots that have a unit of time, each with its power, perhaps repeated.
     pub fn time_powers(&self) -> impl Iterator<Item = (Slot, f64)> {
         self.target().flat_map(|term| self.term(term).time_powers(&self.inputs))
@@ -251,6 +270,7 @@ impl Model {
     }
 
     fn link(&mut self) {
+        self.are_likelihoods = self.terms.iter().map(Term::is_likelihood).collect();
         self.of_slot = vec![Dependants::default(); self.state().slots().len()];
         self.of_tree = vec![Dependants::default(); self.state().trees().len()];
         for (index, clock) in self.inputs.clocks.iter().enumerate() {
@@ -280,6 +300,11 @@ impl Model {
     /// The same without the likelihoods, which need [`Self::reset`] once such a proposal has been kept.
     pub fn evaluate_priors(&mut self) -> f64 {
         self.evaluate_terms(&[false])
+    }
+
+    /// The change in the likelihoods alone, for a proposal that will be undone.
+    pub fn evaluate_likelihoods(&mut self) -> f64 {
+        self.evaluate_terms(&[true])
     }
 
     /// Evaluates, for each of `kinds` in turn, the likelihoods if it is true and else the other terms.
@@ -316,7 +341,7 @@ impl Model {
         for &likelihoods in kinds {
             for &index in self.stale_terms.iter() {
                 let term = &mut self.terms[index];
-                if matches!(term, Term::TreeLikelihood(_)) == likelihoods {
+                if self.are_likelihoods[index] == likelihoods {
                     let value = term.evaluate(&self.inputs, false);
                     change += self.powers[index].unwrap_or(0.0) * (value - self.values[index]);
                     self.values.set(index, value);

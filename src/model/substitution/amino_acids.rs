@@ -5,7 +5,7 @@
 
 use super::SubstitutionModel;
 use crate::data::alphabet::AMINO_ACIDS;
-use crate::likelihood::Generator;
+use crate::likelihood::{Generator, pairs};
 use crate::model::{Slot, State};
 
 macro_rules! tables {
@@ -33,6 +33,43 @@ impl AminoAcidModel {
         let exchanges = published.split_off(AMINO_ACIDS.len());
         let sum: f64 = published.iter().sum();
         Self { exchanges, published: published.iter().map(|share| share / sum).collect(), frequencies }
+    }
+
+    /// With all rates and frequencies equal.
+    pub fn poisson() -> Self {
+        let states = AMINO_ACIDS.len();
+        Self {
+            exchanges: vec![1.0; pairs(states).count()],
+            published: vec![1.0 / states as f64; states],
+            frequencies: None,
+        }
+    }
+
+    /// From a file of PAML's, which starts with the lower triangle of the exchange rates and then the frequencies.
+    pub fn from_paml(text: &str) -> Option<Self> {
+        const ORDER: &str = "ARNDCQEGHILKMFPSTWYV";
+        let number = |word: &str| {
+            word.trim_end_matches([',', ';']).parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number))
+        };
+        let numbers: Vec<f64> = text.split_whitespace().map_while(number).collect();
+        let (triangle, rest) = numbers.split_at_checked(pairs(ORDER.len()).count())?;
+        let places: Vec<_> = AMINO_ACIDS.chars().filter_map(|acid| ORDER.find(acid)).collect();
+        let exchange = |(first, second): (usize, usize)| {
+            let (row, column) = (places[first].max(places[second]), places[first].min(places[second]));
+            triangle[row * (row - 1) / 2 + column]
+        };
+        let sum: f64 = rest.get(..ORDER.len())?.iter().sum();
+        let published = places.iter().map(|&place| rest[place] / sum).collect();
+        (sum > 0.0 && triangle.iter().any(|&rate| rate > 0.0)).then(|| Self {
+            exchanges: pairs(ORDER.len()).map(exchange).collect(),
+            published,
+            frequencies: None,
+        })
+    }
+
+    /// With these frequencies, if any are given, in place of its own.
+    pub fn with(self, frequencies: Option<Vec<Slot>>) -> Self {
+        Self { frequencies, ..self }
     }
 }
 

@@ -49,7 +49,9 @@ impl SubstitutionModel for Rooted {
 pub enum Exchanges {
     /// The ratio of transitions to transversions. Jukes and Cantor's model has it at one.
     Hky(Slot),
-    /// That ratio between purines, and between pyrimidines.
+    /// Felsenstein's K: the rate of changes within purines or pyrimidines, over that of changes to any base.
+    F84(Slot),
+    /// The ratio of transitions to transversions between purines, and between pyrimidines.
     Tn93([Slot; 2]),
     /// AC, AG, AT, CG, CT and GT.
     Gtr([Slot; 6]),
@@ -67,7 +69,7 @@ pub struct Substitution {
 impl SubstitutionModel for Substitution {
     fn slots(&self) -> Vec<Slot> {
         let exchanges = match &self.exchanges {
-            Exchanges::Hky(kappa) => std::slice::from_ref(kappa),
+            Exchanges::Hky(kappa) | Exchanges::F84(kappa) => std::slice::from_ref(kappa),
             Exchanges::Tn93(kappas) => kappas,
             Exchanges::Gtr(rates) => rates,
         };
@@ -77,6 +79,12 @@ impl SubstitutionModel for Substitution {
     fn generator(&self, state: &State) -> Generator {
         let exchanges = match self.exchanges {
             Exchanges::Hky(kappa) => [1.0, state[kappa], 1.0, 1.0, state[kappa], 1.0],
+            Exchanges::F84(kappa) => {
+                let within = |first: usize| {
+                    1.0 + state[kappa] / (state[self.frequencies[first]] + state[self.frequencies[first + 2]])
+                };
+                [1.0, within(0), 1.0, 1.0, within(1), 1.0]
+            }
             Exchanges::Tn93([purines, pyrimidines]) => [1.0, state[purines], 1.0, 1.0, state[pyrimidines], 1.0],
             Exchanges::Gtr(rates) => rates.map(|rate| state[rate]),
         };

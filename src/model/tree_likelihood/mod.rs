@@ -158,22 +158,13 @@ impl TreeLikelihood {
     fn update_lengths(&mut self, inputs: &Inputs, afresh: bool) -> bool {
         let (state, clock) = (&inputs.state, &inputs[self.clock]);
         let tree = &state[self.tree];
-        let mut update = |node| self.lengths.set(node, clock.rate(state, node) * tree.duration(node));
+        let update = |node| self.lengths.set(node, clock.rate(state, node) * tree.duration(node));
         let all = afresh || tree.moved_widely() || clock.is_changed_widely(state);
         if all {
             (0..tree.node_count()).for_each(update);
             return true;
         }
-        for &node in tree.moved().iter() {
-            update(node);
-            if let Some([left, right]) = tree.children(node) {
-                update(left);
-                update(right);
-            }
-        }
-        tree.rewired().iter().for_each(|&node| update(node));
-        clock.changed_branches().iter().for_each(|&node| update(node));
-        state.changed_slots().filter_map(|slot| clock.node_of(slot)).for_each(update);
+        clock.for_each_changed_branch(state, tree, update);
         false
     }
 

@@ -16,6 +16,7 @@ use std::{
 pub use check::{Finding, Level};
 pub use extract::{Burnin, Extract};
 pub use fit::Fit;
+pub use priors::APPROXIMATE;
 pub use steps::Steps;
 pub use summary::Summary;
 

@@ -11,6 +11,9 @@ use crate::{
     sampler::{Dimensions, Operator, UnknownSpace},
 };
 
+/// Why no marginal likelihood is estimated under an approximate likelihood.
+pub const APPROXIMATE: &str = "an approximate likelihood holds only near its maximum, so it has no marginal likelihood";
+
 const UNDEFINED: &str = "the marginal likelihood is undefined";
 
 impl Analysis {
@@ -38,7 +41,9 @@ impl Analysis {
         let assumed =
             |name| at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior"));
         let faults = faults.iter().map(|it| self.improper(&at, Level::Improper, UNDEFINED, it));
-        unknown.iter().map(assumed).chain(faults).collect()
+        let approximate =
+            self.model.densities::<crate::model::Approximation>().take(1).map(|_| at.with(Level::Error, APPROXIMATE));
+        unknown.iter().map(assumed).chain(faults).chain(approximate).collect()
     }
 }
 

@@ -12,6 +12,8 @@ pub(in crate::sampler) enum Axis {
     Linear(Slot),
     /// The mean of some numbers, which all take the same step.
     Level(Arc<[Slot]>),
+    /// The mean logarithm of some positive numbers, which all take the same factor.
+    Scale(Arc<[Slot]>),
     /// The logarithm of a number's distance from a point.
     Log(Slot, f64),
     /// The logit of a number's place between its bounds.
@@ -35,6 +37,7 @@ impl Axis {
         match *self {
             Self::Linear(slot) => state[slot],
             Self::Level(ref slots) => slots.iter().map(|&slot| state[slot]).sum::<f64>() / slots.len() as f64,
+            Self::Scale(ref slots) => slots.iter().map(|&slot| state[slot].ln()).sum::<f64>() / slots.len() as f64,
             Self::Log(slot, origin) => (state[slot] - origin).abs().ln(),
             Self::Logit(slot) => {
                 let (lower, upper) = state.bounds(Entry::Value(slot));
@@ -61,6 +64,11 @@ impl Axis {
             Self::Level(ref slots) => {
                 slots.iter().for_each(|&slot| state.set_value(slot, state[slot] + step));
                 0.0
+            }
+            Self::Scale(ref slots) => {
+                let factor = step.exp();
+                slots.iter().for_each(|&slot| state.set_value(slot, state[slot] * factor));
+                step * slots.len() as f64
             }
             Self::Log(slot, origin) => {
                 let new = origin + (state[slot] - origin) * step.exp();

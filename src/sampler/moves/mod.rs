@@ -3,6 +3,7 @@
 pub(super) mod axis;
 pub(super) mod branches;
 pub(super) mod categories;
+pub(super) mod dating;
 pub(super) mod directions;
 pub(super) mod local;
 pub(super) mod nodes;

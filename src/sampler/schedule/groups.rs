@@ -8,7 +8,6 @@ use crate::model::{BranchRule, Entry, Model, Slot};
 use crate::sampler::moves::axis::{Axis, Scratch};
 use crate::sampler::moves::branches::Rates;
 use crate::sampler::moves::directions::Directions;
-use crate::sampler::moves::routes::Routes;
 use crate::sampler::moves::shift::Shift;
 use crate::sampler::moves::sizes::Sizes;
 use crate::sampler::{Rng, Tally};
@@ -62,14 +61,15 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn new(model: &Model, coverage: &Coverage, routes: &[Routes], sizes: &[Sizes]) -> Self {
+    /// Some numbers are `passed_over`, since they have moves of their own.
+    pub fn new(model: &Model, coverage: &Coverage, passed_over: &[Slot], sizes: &[Sizes]) -> Self {
         let mut groups = Self::default();
         let mut left = coverage.axes.clone();
         left.retain(|&slot, _| model.state().tip_of(slot).is_none());
         fn take(left: &mut BTreeMap<Slot, Axis>, slots: impl IntoIterator<Item = Slot>) -> Vec<Axis> {
             slots.into_iter().filter_map(|slot| left.remove(&slot)).collect()
         }
-        take(&mut left, routes.iter().flat_map(Routes::rates));
+        take(&mut left, passed_over.iter().copied());
         take(&mut left, sizes.iter().flat_map(|sizes| &sizes.grid.log_sizes).copied());
         let mut powers: BTreeMap<_, _> =
             model.time_powers().filter(|pair| coverage.scales(Entry::Value(pair.0))).collect();

@@ -24,6 +24,7 @@ impl Schedule {
             keeper.keep("kept", &mut self.budgets.kept);
         });
         self.groups.remember(keeper);
+        self.dating.iter_mut().for_each(|dating| keeper.within("dating", |keeper| dating.remember(keeper)));
         keeper.each("sizes", &mut self.sizes, |sizes, keeper| sizes.remember(keeper));
         keeper.each("routes", &mut self.routes, |routes, keeper| routes.remember(keeper));
         keeper.each("regrafts", &mut self.regrafts, |regrafts, keeper| regrafts.remember(keeper));

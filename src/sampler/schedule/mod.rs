@@ -2,6 +2,7 @@
 
 mod budget;
 mod coverage;
+mod dating;
 mod dimensions;
 mod groups;
 mod memory;
@@ -10,11 +11,13 @@ mod warm_up;
 
 use self::budget::Budget;
 use self::coverage::Coverage;
+use self::dating::moves_drifting_rates;
 pub use self::dimensions::{Apart, Dimensions, Interval, KeptSum, UnknownSpace};
 use self::groups::Groups;
 pub use self::warm_up::Start;
 use super::moves::axis::{Axis, Scratch};
 use super::moves::branches::Rates;
+use super::moves::dating::Dating;
 use super::moves::local::LocalChanges;
 use super::moves::nodes::Heights;
 use super::moves::polytomy::Polytomies;
@@ -52,6 +55,8 @@ pub(super) struct Schedule {
     regrafts: Vec<Regrafts>,
     routes: Vec<Routes>,
     sizes: Vec<Sizes>,
+    /// If present, these take the place of histories.
+    dating: Option<Dating>,
     /// For tempered targets, each tree's parsimony.
     parsimony: Vec<(TreeId, Survey)>,
     /// The operators whose reach the moves above may lack. They run as often as the file asks.
@@ -82,7 +87,8 @@ struct Budgets {
 
 impl Schedule {
     pub fn new(model: &Model, operators: &[Operator], start: Start) -> Self {
-        let coverage = Coverage::new(model.state(), operators);
+        let mut coverage = Coverage::new(model.state(), operators);
+        let dating = dating::moves_for(model, &coverage);
         let free_rates = |id| Rates::new(model, id).filter(|rates| coverage.frees(&rates.categories.parameter()));
         let free_changes = |id: ClockId| match model.inputs()[id].rule()? {
             BranchRule::RandomLocal(clock) => Some(LocalChanges::new(clock, coverage.local_flips(clock)?.clone())),
@@ -107,13 +113,13 @@ impl Schedule {
                 _ => {}
             }
         }
-        let is_kept = |Operator { kind, .. }: &Operator| match kind {
+        let is_kept = |operator @ Operator { kind, .. }: &Operator| match kind {
             Kind::BitFlip(flips) => !routes
                 .iter()
                 .filter_map(Routes::flips)
                 .chain(local_changes.iter().map(|it| &it.flips))
                 .any(|own| own == flips),
-            _ => !coverage.covers(kind),
+            _ => !coverage.covers(kind) || (dating.is_none() && moves_drifting_rates(model, operator)),
         };
         let (kept, covered) =
             (Mixture::new(operators, is_kept), Mixture::new(operators, |operator| !is_kept(operator)));
@@ -125,7 +131,11 @@ impl Schedule {
         let moving_nodes: usize =
             model.state().trees().filter(moving).map(|tree| model.state()[tree].node_count()).sum();
         let states_per_cycle = (3 * moving_nodes.max(coverage.axes.len()) as u64).clamp(20, 1000);
-        let groups = Groups::new(model, &coverage, &routes, &sizes);
+        let heights = heights.collect();
+        let regrafts = regrafts.filter(Regrafts::have_guidance).collect();
+        let mut passed_over: Vec<_> = routes.iter().flat_map(Routes::rates).collect();
+        passed_over.extend(dating.iter().flat_map(|moves| dating::leave_the_rest(moves, model, &mut coverage)));
+        let groups = Groups::new(model, &coverage, &passed_over, &sizes);
         Self {
             states_per_cycle,
             least_states: states_per_cycle,
@@ -140,16 +150,17 @@ impl Schedule {
             groups,
             draw_tally: Tally::default(),
             ridge_tally: Tally::default(),
-            heights: heights.collect(),
+            heights,
             rates,
             rates_tally: Tally::default(),
             local_changes,
             parsimony: Vec::new(),
-            regrafts: regrafts.filter(Regrafts::have_guidance).collect(),
+            regrafts,
             kept,
             covered,
             routes,
             sizes,
+            dating,
             start: Some(start),
             cycles: 0,
             window: (0, 0, 0),
@@ -159,10 +170,19 @@ impl Schedule {
         }
     }
 
+    /// Lets a cycle stand for this many states, or under histories for up to twice as many.
+    pub fn set_cycle_length(&mut self, states: u64) {
+        (self.states_per_cycle, self.least_states) = (states, states);
+        self.budgets.kept.set(states as f64 * self.kept.share());
+    }
+
     /// Runs each kind of move its number of times. Each preserves the posterior, so their sequence does.
     pub fn cycle(&mut self, model: &mut Model, operators: &mut [Operator], rng: &mut Rng) {
         if let Some(start) = self.start.take() {
             self.warm_up(start, model, rng);
+        }
+        if self.dating.is_some() {
+            return self.cycle_dating(model, operators, rng);
         }
         let (tempered, before) = (model.is_tempered(), model.work());
         if tempered {
@@ -293,7 +313,7 @@ impl Schedule {
     /// What each kind of move has done.
     pub fn reports(&self, tempered: bool) -> Vec<MoveReport> {
         let report = |name: &str, tuning, tally| MoveReport {
-            name: if tempered { name.replace("history", "pruning") } else { name.into() },
+            name: if tempered || self.dating.is_some() { name.replace("history", "pruning") } else { name.into() },
             tuning,
             tally,
         };
@@ -321,6 +341,7 @@ impl Schedule {
         ]);
         reports.extend(self.regrafts.iter().map(|regrafts| report("pruning: guided regraft", None, regrafts.tally)));
         reports.extend(self.routes.iter().map(|routes| report("pruning: rate matrix", None, routes.tally)));
+        reports.extend(self.dating.iter().flat_map(Dating::tallies).map(|(name, tally)| report(name, None, tally)));
         reports.retain(|report| report.tally.count() > 0);
         reports
     }

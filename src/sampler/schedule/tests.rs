@@ -138,7 +138,7 @@ fn the_scenarios_have_every_kind_of_axis() {
     for shift in groups.all_sets().flat_map(|set| &set.shifts) {
         seen[match shift.direction[0].0 {
             Axis::Linear(_) | Axis::Level(_) => 0,
-            Axis::Log(..) => 1,
+            Axis::Log(..) | Axis::Scale(_) => 1,
             Axis::Logit(_) => 2,
             Axis::Share(..) => 3,
             Axis::Gaps(_) => 4,

@@ -33,6 +33,8 @@ impl Schedule {
     pub(super) fn warm_up(&mut self, start: Start, model: &mut Model, rng: &mut Rng) {
         if start == Start::Loaded {
             return;
+        } else if self.dating.is_some() {
+            return self.climb_rates(model, rng);
         }
         for _ in 0..2 {
             self.groups.lengths.iter().for_each(|axis| search(model, axis, &mut self.scratch));

@@ -7,7 +7,7 @@ use crate::{evidence::path::PosteriorEstimator, model::KernelScale, run::tasks::
 #[rustfmt::skip]
 pub const ENTRIES: &[Entry] = &[
     on("mcmc",
-        "chainLength autoOptimize adaptation operatorAnalysis temperature | name autoOptimizeDelay adaptationDelay \
+        "chainLength statesPerCycle autoOptimize adaptation operatorAnalysis temperature | name autoOptimizeDelay adaptationDelay \
          preBurnin fullEvaluation minOpsFullEvaluations evaluationThreshold smoothAcceptanceRatio spawn verbose",
         mcmc::mcmc),
     on("log", "logEvery fileName overwrite title format", logs::trace),

@@ -2,6 +2,7 @@
 
 mod chains;
 mod data;
+mod dating;
 mod parameters;
 mod tree_priors;
 
@@ -25,12 +26,12 @@ const fn on(names: &'static str, attributes: &'static str, read: fn(&mut Reader,
 }
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
-    [parameters::ENTRIES, data::ENTRIES, tree_priors::ENTRIES, chains::ENTRIES].into_iter().flatten()
+    [parameters::ENTRIES, data::ENTRIES, tree_priors::ENTRIES, dating::ENTRIES, chains::ENTRIES].into_iter().flatten()
 }
 
 /// Wrappers, which mean something only to their parent, with their attributes.
 fn parts() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    [parameters::PARTS, data::PARTS, tree_priors::PARTS, chains::PARTS].into_iter().flatten()
+    [parameters::PARTS, data::PARTS, tree_priors::PARTS, dating::PARTS, chains::PARTS].into_iter().flatten()
 }
 
 /// Wrappers that can hold a number as text.

@@ -126,12 +126,7 @@ impl Routes {
             return self.tally.record(false);
         }
         let before = data.value_of(self.partition);
-        let must_connect = model.target().any(|term| match model.term(term) {
-            Term::Density(density) => {
-                density.downcast_ref().is_some_and(|Connected(it)| it.rates[0] == self.routes[0].slot)
-            }
-            _ => false,
-        });
+        let must_connect = model.densities().any(|Connected(matrix)| matrix.rates[0] == self.routes[0].slot);
         let mut steps = Steps::new(model.state(), &self.matrix, &mut self.routes, is_guided.then_some(&self.totals));
         (0..self.steps.size as u64).for_each(|_| steps.step(self.flips.as_ref(), must_connect, rng));
         let prior_gain = steps.prior_gain;
