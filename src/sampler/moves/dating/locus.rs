@@ -16,8 +16,9 @@ const PROBE: f64 = 0.2;
 /// What a locus's moves learn.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Learnt {
-    /// For each branch, the precision that the data give the logarithm of its length.
-    information: Vec<f64>,
+    /// For each branch, the precision that the data give the logarithm of its length. The root has that of the sum
+    /// of its two.
+    pub information: Vec<f64>,
     /// For the mean alone and with the rates, and the same for the variance.
     pub shared: [Stepper; 4],
     pub split: Stepper,
@@ -67,8 +68,10 @@ impl Locus {
     /// Measures each branch's information, as the likelihood's curvature.
     pub fn measure(&mut self, model: &mut Model) {
         let Some(drift) = self.drift else { return };
-        for node in model.state()[drift.rates.tree].branches() {
-            let slots = [drift.rates.slot(node)];
+        for node in 0..self.learnt.information.len() {
+            let tree = &model.state()[drift.rates.tree];
+            let branches = tree.children(node).filter(|_| node == tree.root()).map_or(vec![node], Vec::from);
+            let slots: Vec<_> = branches.into_iter().map(|branch| drift.rates.slot(branch)).collect();
             let gains = [PROBE, -PROBE].map(|step| probe(model, &slots, step, Model::evaluate_likelihoods, false));
             let curvature = -(gains[0] + gains[1]) / (PROBE * PROBE);
             self.learnt.information[node] = if curvature.is_finite() { curvature.max(0.0) } else { 0.0 };
@@ -102,6 +105,24 @@ impl Locus {
             state.set_value(slot, state[slot] * step.exp());
         }
         step
+    }
+
+    /// The same for the sum of the root's two lengths, which is all that the data know of them. The rates keep their
+    /// ratio, and the step depends on nothing else of them.
+    pub fn give_way_at_root(&self, state: &mut State) -> f64 {
+        let Some(drift) = &self.drift else { return 0.0 };
+        let tree = &state[drift.rates.tree];
+        let children = tree.children(tree.root()).expect("a tree has two tips or more");
+        let sums = |weight: &dyn Fn(Node) -> f64| {
+            [tree.accepted(), tree].map(|tree| children.map(|it| weight(it) * tree.duration(it))).map(|[a, b]| a + b)
+        };
+        let ([old, new], [before, after]) = (sums(&|child| state[drift.rates.slot(child)]), sums(&|_| 1.0));
+        let step =
+            (old / new).ln() * self.held(drift, tree.root(), 0.5 * state[drift.variance], (before * after).sqrt());
+        for slot in children.map(|child| drift.rates.slot(child)) {
+            state.set_value(slot, state[slot] * step.exp());
+        }
+        2.0 * step
     }
 
     /// Steps in the logarithms of the mean and the variance. If they `carry` the rates, each of those follows as far as
@@ -139,15 +160,20 @@ impl Locus {
         }
         for (kind, carry) in [(0, false), (1, false), (0, true), (1, true)] {
             if [self.mean, self.variance][kind].is_some() && (!carry || self.drift.is_some()) {
-                let (index, mut steps) = (2 * kind + usize::from(carry), [0.0; 2]);
-                steps[kind] = self.learnt.shared[index].draw(rng);
-                let hastings = self.shift(model.state_mut(), steps, carry);
-                self.learnt.shared[index].decide(model, hastings, rng);
+                self.move_shared(model, kind, carry, rng);
             }
         }
     }
 
-    fn sweep_rates(&mut self, drift: &Drift, model: &mut Model, rng: &mut Rng) {
+    /// Moves the mean if the kind is zero, else the variance.
+    pub fn move_shared(&mut self, model: &mut Model, kind: usize, carry: bool, rng: &mut Rng) {
+        let (index, mut steps) = (2 * kind + usize::from(carry), [0.0; 2]);
+        steps[kind] = self.learnt.shared[index].draw(rng);
+        let hastings = self.shift(model.state_mut(), steps, carry);
+        self.learnt.shared[index].decide(model, hastings, rng);
+    }
+
+    pub fn sweep_rates(&mut self, drift: &Drift, model: &mut Model, rng: &mut Rng) {
         let id = drift.rates.tree;
         for node in model.state()[id].branches() {
             let (slot, state) = (drift.rates.slot(node), model.state_mut());

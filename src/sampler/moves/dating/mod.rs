@@ -144,20 +144,31 @@ impl Dating {
                 self.move_node(model, place, rng);
                 let size = self.order[place].1;
                 if pass == 0 && size > 1 && rng.random::<f64>() * size as f64 <= SMALL_SUBTREE {
-                    let step = self.steps[place][1].draw(rng);
-                    let hastings =
-                        self.scale_gaps(model.state_mut(), place, step) + self.follow(model.state_mut(), place, size);
-                    self.steps[place][1].decide(model, hastings, rng);
+                    self.move_subtree(model, place, rng);
                 }
             }
             self.change_unit(model, rng);
         }
-        for kind in 0..if self.loci.len() > 1 { 2 } else { 0 } {
-            let mut steps = [0.0; 2];
-            steps[kind] = self.common[1 + kind].draw(rng);
-            let hastings = self.loci.iter().map(|locus| locus.shift(model.state_mut(), steps, true)).sum();
-            self.common[1 + kind].decide(model, hastings, rng);
+        if self.loci.len() > 1 {
+            self.shift_all(model, 0, rng);
+            if self.variances().next().is_some() {
+                self.shift_all(model, 1, rng);
+            }
         }
+    }
+
+    /// Moves every mean if the kind is zero, else every variance, with their rates.
+    fn shift_all(&mut self, model: &mut Model, kind: usize, rng: &mut Rng) {
+        let mut steps = [0.0; 2];
+        steps[kind] = self.common[1 + kind].draw(rng);
+        let hastings = self.loci.iter().map(|locus| locus.shift(model.state_mut(), steps, true)).sum();
+        self.common[1 + kind].decide(model, hastings, rng);
+    }
+
+    fn move_subtree(&mut self, model: &mut Model, place: usize, rng: &mut Rng) {
+        let (step, state) = (self.steps[place][1].draw(rng), model.state_mut());
+        let hastings = self.scale_gaps(state, place, step) + self.follow(state, place, self.order[place].1);
+        self.steps[place][1].decide(model, hastings, rng);
     }
 
     fn move_node(&mut self, model: &mut Model, place: usize, rng: &mut Rng) {
@@ -186,18 +197,23 @@ impl Dating {
 
     /// Lets the rates give way around the last `count` nodes up to a place, which have moved.
     fn follow(&self, state: &mut State, place: usize, count: usize) -> f64 {
-        let (top, mut hastings) = (self.order[place].0, 0.0);
+        let (top, root, mut hastings) = (self.order[place].0, state[self.tree].root(), 0.0);
         for &(node, _) in &self.order[place + 1 - count..=place] {
             let tree = &state[self.tree];
-            let stem = (node == top && top != tree.root()).then_some(top);
+            let stem = (node == top && top != root).then_some(top);
             for branch in tree.children(node).into_iter().flatten().chain(stem) {
                 let (old, new) = (state[self.tree].accepted().duration(branch), state[self.tree].duration(branch));
                 if new <= 0.0 {
                     return f64::NEG_INFINITY;
+                } else if state[self.tree].parent(branch) == Some(root) {
+                    continue;
                 }
                 let (loss, middle) = ((old / new).ln(), (old * new).sqrt());
                 hastings += self.loci.iter().map(|locus| locus.give_way(state, branch, loss, middle)).sum::<f64>();
             }
+        }
+        if state[self.tree].parent(top).is_none_or(|parent| parent == root) {
+            hastings += self.loci.iter().map(|locus| locus.give_way_at_root(state)).sum::<f64>();
         }
         hastings
     }
@@ -231,3 +247,6 @@ impl Dating {
         ]
     }
 }
+
+#[cfg(test)]
+mod tests;
