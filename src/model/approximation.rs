@@ -12,6 +12,7 @@ use super::{ClockId, Density, Inputs, Source, State, TreeId};
 use crate::data::expansion::Expansion;
 use crate::data::rollback::{Journal, Marks, Saved, Verdict};
 use crate::data::tree::Node;
+use crate::likelihood::math::exp_m1;
 
 /// The scale on which the log likelihood is taken to be quadratic.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,7 +37,7 @@ impl Transform {
             Self::Log => (length + log_offset(best)).ln(),
             Self::Arcsine(states) => {
                 let most = 1.0 - 1.0 / states as f64;
-                2.0 * (-most * (-length / most).exp_m1()).sqrt().asin()
+                2.0 * (-most * exp_m1(-length / most)).sqrt().asin()
             }
         }
     }

@@ -1,11 +1,15 @@
 //! Moves for dating a tree of fixed shape under several clocks, along the ridge on which rate times time stays the same.
 
 mod locus;
+mod trend;
+
+use std::collections::BTreeSet;
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use self::locus::Locus;
+use self::trend::Trend;
 use super::{BACTRIAN_TARGET, bactrian};
 use crate::data::memory::Keeper;
 use crate::data::tree::{Node, Step};
@@ -60,6 +64,9 @@ pub(in crate::sampler) struct Dating {
     steps: Vec<[Stepper; 2]>,
     /// For the unit of time, all means, and all variances.
     common: [Stepper; 3],
+    /// The root's age, and all other numbers that these moves change.
+    entries: Vec<Entry>,
+    trend: Trend,
 }
 
 impl Dating {
@@ -106,7 +113,13 @@ impl Dating {
                 order.push((node, sizes[node]));
             }
         }
+        let slots = BTreeSet::from_iter(per_time.iter().copied().chain(shared));
+        let mut entries = model.state().heights(id, true, true);
+        entries.reverse();
+        entries.extend(slots.into_iter().map(Entry::Value));
         Some(Self {
+            entries,
+            trend: Trend::default(),
             tree: id,
             loci,
             per_time,
@@ -126,8 +139,9 @@ impl Dating {
         self.loci.iter().filter_map(|locus| locus.variance)
     }
 
-    /// Learns how firmly the data hold each branch.
+    /// Learns how firmly the data hold each branch, and how all follows the root.
     pub fn measure(&mut self, model: &mut Model) {
+        self.trend.learn();
         self.loci.iter_mut().for_each(|locus| locus.measure(model));
     }
 
@@ -139,7 +153,7 @@ impl Dating {
 
     pub fn sweep(&mut self, model: &mut Model, rng: &mut Rng) {
         self.loci.iter_mut().for_each(|locus| locus.sweep(model, rng));
-        for pass in 0..HEIGHT_PASSES {
+        for pass in 0..if self.loci.iter().any(|locus| locus.drift.is_some()) { HEIGHT_PASSES } else { 1 } {
             for place in 0..self.order.len() {
                 self.move_node(model, place, rng);
                 let size = self.order[place].1;
@@ -147,8 +161,10 @@ impl Dating {
                     self.move_subtree(model, place, rng);
                 }
             }
-            self.change_unit(model, rng);
+            self.trend.step(model, &self.entries, rng);
         }
+        self.change_unit(model, rng);
+        self.trend.observe(model.state(), &self.entries);
         if self.loci.len() > 1 {
             self.shift_all(model, 0, rng);
             if self.variances().next().is_some() {
@@ -228,6 +244,7 @@ impl Dating {
 
     pub fn remember(&mut self, keeper: &mut Keeper) {
         keeper.keep("steps", &mut self.steps);
+        keeper.keep("trend", &mut self.trend);
         keeper.keep("common", &mut self.common);
         keeper.each("locus", &mut self.loci, |locus, keeper| keeper.keep("learnt", &mut locus.learnt));
     }
@@ -240,6 +257,7 @@ impl Dating {
             ("dating: node heights", of_nodes(0)),
             ("dating: subtree heights", of_nodes(1)),
             ("dating: unit of time", self.common[0].tally),
+            ("dating: all along the root's age", self.trend.stepper.tally),
             ("dating: branch rates", of_loci(|learnt| learnt.branches.tally)),
             ("dating: the root's two rates", of_loci(|learnt| learnt.split.tally)),
             ("dating: one mean or variance", of_loci(|learnt| learnt.shared.iter().map(|step| step.tally).sum())),

@@ -69,7 +69,8 @@ fn moments(state: &State, tree: TreeId) -> Vec<f64> {
 #[test]
 fn each_move_keeps_the_prior_and_its_caches() {
     type Move = fn(&mut Dating, &mut Model, &mut Rng);
-    let moves: [(&str, Move); 7] = [
+    let moves: [(&str, Move); 8] = [
+        ("trend", |moves, model, rng| moves.trend.step(model, &moves.entries, rng)),
         ("nodes", |moves, model, rng| (0..4).for_each(|place| moves.move_node(model, place, rng))),
         ("subtrees", |moves, model, rng| (0..4).for_each(|place| moves.move_subtree(model, place, rng))),
         ("unit", |moves, model, rng| moves.change_unit(model, rng)),
@@ -86,6 +87,7 @@ fn each_move_keeps_the_prior_and_its_caches() {
         let ((mut model, tree, drifts), rng) = (prior(), &mut Rng::seed_from_u64(1));
         let (mut dating, mut changes) = (Dating::new(&model, tree, |_| true).unwrap(), Vec::new());
         dating.loci.iter_mut().for_each(|locus| locus.learnt.information.fill_with(|| 12.0 * rng.random::<f64>()));
+        dating.trend.slopes = dating.entries.iter().map(|_| rng.random_range(-1.0..1.5)).collect();
         for _ in 0..DRAWS {
             let state = model.state_mut();
             state.replace_tree(tree, draw_tree(rng));
