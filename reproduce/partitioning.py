@@ -60,7 +60,7 @@ def date(ferine: str, folder: Path, setting: str, seed: int, samples: int) -> di
     control = CONTROL.format(setting=setting, loci=loci, clock=clock, rates=rates, samples=samples)
     (folder / f"{setting}.ctl").write_text(control)
     run(ferine, folder, f"mcmctree {setting}.ctl -seed {seed} -threads 1 -overwrite")
-    columns = json.loads(run(ferine, folder, "summary mcmc.txt --burnin 0 --format json"))["columns"][: len(AGES)]
+    columns = json.loads(run(ferine, folder, "summary mcmc.txt --burnin 0 --json"))["logs"][0]["columns"][: len(AGES)]
     return {
         "means": [column["mean"] for column in columns],
         "lowers": [column["hpd"][0] for column in columns],

@@ -12,8 +12,10 @@ mod exact;
 #[cfg(unix)]
 mod kill;
 mod markup;
+mod mcmctree;
 mod nested;
 mod new;
+mod partition;
 mod report;
 #[cfg(unix)]
 mod resume;

@@ -1,6 +1,7 @@
 //! The model and the sampler against exact values, through the library and without any file format.
 
 mod chains;
+mod dating;
 mod densities;
 mod fitted;
 mod five_taxa;

@@ -30,8 +30,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         path: OsString::from_iter([args.stem.as_os_str(), ending.as_ref()]).into(),
         overwrite: args.overwrite,
     };
-    let of_genes =
-        |count: u32| (1..=count).map(|gene| file(&format!(".gene{gene:0$}.fasta", count.to_string().len()))).collect();
+    let of_genes = |count: u32| {
+        (1..=count).map(|gene| file(&format!(".gene{gene:0width$}.fasta", width = count.to_string().len()))).collect()
+    };
     let (fastas, files) = (
         args.genes.genes.map_or(vec![file(".fasta")], of_genes),
         [".dates.tsv", ".nwk", ".substitutions.nwk", ".json"].map(file),
