@@ -22,14 +22,27 @@ pub struct Species {
     firsts: Vec<Node>,
 }
 
+/// Whether a text starts as a calibration does, rather than as a comment or a note. PAML takes brackets for quotes.
+fn is_calibration(text: &str) -> bool {
+    let bare = text.trim_start_matches(|it: char| it.is_whitespace() || "[&'\"".contains(it));
+    let rest = bare.trim_start_matches(char::is_alphanumeric);
+    bare.starts_with(['<', '>']) || (1..=3).contains(&(bare.len() - rest.len())) && rest.starts_with(['(', '{'])
+}
+
 /// The first tree of a text, up to its `;`, with every label of a clade in quotes. Its lines stay where they are.
 fn quote_labels(text: &str) -> String {
     let (mut out, mut label) = (String::new(), None::<String>);
     let (mut closers, mut depth) = (Vec::new(), 0usize);
-    for letter in text.chars().map(|it| if "‘’“”".contains(it) { '\'' } else { it }).chain([';']) {
+    let whole = text.replace(['‘', '’', '“', '”'], "'") + ";";
+    for (at, letter) in whole.char_indices() {
         match (closers.last(), &mut label) {
+            (None, Some(text)) if text.trim().is_empty() && "\n[".contains(letter) && is_calibration(&whole[at..]) => {
+                closers.extend((letter == '[').then_some(']'));
+                text.push(letter);
+                continue;
+            }
             (None, Some(text)) if ",):;[".contains(letter) || letter == '\n' && depth == 0 => {
-                let bare = text.replace(['\'', '"'], "");
+                let bare = text.replace(['\'', '"', '[', '&', ']'], "");
                 out += &if bare.trim().is_empty() { bare } else { format!("'{bare}'") };
                 label = None;
                 if letter == '\n' {

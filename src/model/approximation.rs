@@ -14,6 +14,10 @@ use crate::data::rollback::{Journal, Marks, Saved, Verdict};
 use crate::data::tree::Node;
 use crate::likelihood::math::exp_m1;
 
+/// The length at which fits give up. The arcsine is too flat to describe a likelihood long before that.
+const LONGEST: f64 = 49.0;
+const LONGEST_ARCSINE: f64 = 10.0;
+
 /// The scale on which the log likelihood is taken to be quadratic.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Transform {
@@ -141,6 +145,14 @@ impl Approximation {
             mean * slopes[row][0] * slopes[column][0]
                 + f64::from(row == column) * expansion.gradient[row] * slopes[row][1]
         };
+        let longest = if let Transform::Arcsine(_) = transform { LONGEST_ARCSINE } else { LONGEST };
+        if let Some(at) = (0..count).find(|&at| expansion.lengths[at] >= longest || entry(at, at) > 1.0) {
+            let taxon = expansion.branches[at..].iter().find_map(|branch| branch.taxon.as_deref()).unwrap_or_default();
+            return Err(format!(
+                "has no usable maximum on a branch toward `{taxon}`, of length {:.3}; check that sequence's alignment, or use the exact likelihood",
+                expansion.lengths[at]
+            ));
+        }
         let quadratic = Quadratic {
             transform,
             best: expansion.lengths.clone(),

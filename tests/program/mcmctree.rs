@@ -110,7 +110,7 @@ fn files_as_people_write_them_give_the_same_run() {
     let control = short(&[
         ("usedata = 2 ", "UseData=2 'in.BV' 3*"),
         ("rgene_gamma = 2 2 1", "rgene_ga\t= 2 2 # rates"),
-        ("0.1\n", "0.1 conditional\n"),
+        ("0.1\n", "0.1 conditional, my choice\n"),
     ]);
     let tree = replaced(
         TREE,
@@ -118,9 +118,10 @@ fn files_as_people_write_them_give_the_same_run() {
             ("12 1\n", "Primates (mtDNA)\n"),
             ("'>0.065<0.1'", " >.065 <.1 "),
             ("'U(0.6)'", "‘<0.6’"),
+            ("'L(0.05,0.1,0.5)'", "[&L(0.05,0.1,0.5)]"),
             ("'G(64,400)'", "g{64, 4e2}:0.1"),
             ("M_mulatta)", "M_mulatta)100"),
-            ("'B(0.56,0.9)';", "B(0.56,0.9)\n//end"),
+            ("'B(0.56,0.9)';", "\n B(0.56,0.9)\n//end"),
         ],
     );
     let interleaved = |rows: &Vec<(&str, &str)>| {
@@ -164,6 +165,29 @@ fn a_locus_may_lack_species() {
 }
 
 #[test]
+fn an_expansion_is_made_again_for_other_data_and_refused_where_they_are_saturated() {
+    let folder = examples();
+    folder.succeed("mcmctree");
+    folder.write("mcmctree.ctl", short(&[("model = 4", "model = 0"), ("alpha = 0.5", "alpha = 0")]));
+    assert!(
+        folder
+            .refuse("mcmctree -prefix a.")
+            .contains("in.BV was made from other sequences, another tree or another model")
+    );
+    assert!(folder.succeed("mcmctree -overwrite").stderr.contains("Wrote in.BV"));
+    let (name, row) = loci()[1][3];
+    let opposed = |letter| if letter == 'G' { 'T' } else { 'G' };
+    folder.write("primates.phy", replaced(SEQUENCES, &[(row, &String::from_iter(row.chars().map(opposed)))]));
+    let outcome = folder.run("mcmctree -overwrite");
+    assert!(
+        outcome.code == Some(1)
+            && outcome.stderr.contains(&format!("locus 2 has no usable maximum on a branch toward `{name}`")),
+        "{}",
+        outcome.stderr
+    );
+}
+
+#[test]
 fn faults_are_named_with_their_line_or_clade() {
     for (file, old, new, cause) in [
         ("mcmctree.ctl", "ncatG", "nkatG", "mcmctree.ctl:16: `nkatG` is no option of MCMCTree; did you mean `ncatG`?"),
@@ -173,6 +197,7 @@ fn faults_are_named_with_their_line_or_clade() {
             "TipDate = 1 100\nfossilerror = 1 9 2",
             "mcmctree.ctl:21: `fossilerror = 1 9 2` is not supported",
         ),
+        ("mcmctree.ctl", "mcmc.txt", "primates.phy", "primates.phy has another use already"),
         ("mcmctree.ctl", "model = 4", "model = 8", "`model = 8` is not supported"),
         ("mcmctree.ctl", "ndata = 2", "ndata = 3", "`ndata` is 3, and the number of loci in primates.phy is 2"),
         ("mcmctree.ctl", "sigma2_gamma", "* sigma2_gamma", "needs a line `sigma2_gamma = ...`"),

@@ -45,7 +45,7 @@ impl Genes {
             true if sites == 0 => {
                 return Err("patterns have no codon positions; give this file after --noncoding".into());
             }
-            true if sites % 3 != 0 => {
+            true if !sites.is_multiple_of(3) => {
                 return Err(format!("{sites} sites are no whole codons; trim the gene, or give it after --noncoding"));
             }
             true => vec![

@@ -146,7 +146,7 @@ impl Args {
         Ok(dating)
     }
 
-    /// Writes the files that are not there already. What was derived from their old contents goes.
+    /// Writes the files that are not there already.
     fn write(&self, folder: &Path, mut files: Vec<(&str, Vec<u8>)>) -> Result<(), Failure> {
         let failed = |path: &Path, error| Failure::Message(format!("cannot write {}: {error}", path.display()));
         fs::create_dir_all(folder).map_err(|error| failed(folder, error))?;
@@ -154,10 +154,6 @@ impl Args {
         let destinations: Vec<_> =
             files.iter().map(|(name, _)| Destination { path: folder.join(name), overwrite: self.overwrite }).collect();
         check_destinations(&destinations)?;
-        let expansions = folder.join("in.BV");
-        if destinations.iter().any(|file| file.path.exists()) && expansions.exists() {
-            fs::remove_file(&expansions).map_err(|error| failed(&expansions, error))?;
-        }
         Ok(destinations
             .iter()
             .zip(&files)

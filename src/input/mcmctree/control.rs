@@ -59,7 +59,8 @@ pub struct Control {
     pub summary_file: PathBuf,
     /// The file of the tree.
     pub tree_file: PathBuf,
-    pub(super) sequence_file: Option<PathBuf>,
+    /// The file of sequences.
+    pub sequence_file: Option<PathBuf>,
     pub(super) rate_file: Option<PathBuf>,
     /// Whether the sequences are proteins.
     pub has_amino_acids: bool,
@@ -154,21 +155,22 @@ impl Control {
     }
 
     fn refuse_unsupported(&self) -> Result<(), FileError> {
-        let unsupported: [(_, fn(f64) -> bool, _); 6] = [
-            ("TipDate", |flag| flag != 0.0, "dated tips; `ferine new` writes an analysis for those"),
-            ("fossilerror", |shape| shape != 0.0, "the model of wrong fossils"),
-            ("duplication", |flag| flag != 0.0, "ages that are shared across a gene duplication"),
-            ("BayesFactorBeta", |power| power != 0.0 && power != 1.0, "a power of the likelihood"),
-            ("seqtype", |kind| kind == 1.0, "codon models"),
-            ("print", |level| level == 0.0, "a run that keeps no samples"),
+        // Each option with the first numbers that ask for nothing more.
+        let unsupported: [(_, &[f64], _); 6] = [
+            ("TipDate", &[0.0], "dated tips; `ferine new` writes an analysis for those"),
+            ("fossilerror", &[0.0], "the model of wrong fossils"),
+            ("duplication", &[0.0], "ages that are shared across a gene duplication"),
+            ("BayesFactorBeta", &[0.0, 1.0], "a power of the likelihood"),
+            ("seqtype", &[0.0, 2.0], "codons, or any data but nucleotides and amino acids"),
+            ("print", &[-2.0, -1.0, 1.0, 2.0], "a run must keep its samples, as with 1 or 2"),
         ];
         let mut refusals = Vec::new();
-        for (key, is_asked, meaning) in unsupported {
+        for (key, harmless, meaning) in unsupported {
             let first = self
                 .words(key)
                 .next()
                 .map(|word| word.parse().map_err(|_| self.fault(key, format!("`{key}` takes a number"))));
-            if first.transpose()?.is_some_and(is_asked) {
+            if first.transpose()?.is_some_and(|first| !harmless.contains(&first)) {
                 refusals
                     .push(self.fault(key, format!("`{key} = {}` is not supported: {meaning}", self.entries[key].1)));
             }
@@ -214,12 +216,13 @@ impl Control {
 
     /// The rates of birth and death and the sampled share, and whether the prior is conditional on the calibrated ages.
     pub(super) fn birth_death(&self) -> Result<([f64; 3], bool), FileError> {
-        let Some(last) = self.words("BDparas").last() else { return Ok(([1.0, 1.0, 0.0], false)) };
-        let (numbers, letter) = (self.words("BDparas").map_while(|word| word.parse::<f64>().ok()), last.to_uppercase());
-        match numbers.collect::<Vec<_>>()[..] {
+        let numbers: Vec<f64> = self.words("BDparas").map_while(|word| word.parse().ok()).collect();
+        let letter = self.words("BDparas").nth(numbers.len()).unwrap_or("C").to_uppercase();
+        match numbers[..] {
+            _ if self.value("BDparas").is_none() => Ok(([1.0, 1.0, 0.0], false)),
             [birth @ 0.0..1e100, death @ 0.0..1e100, share @ 0.0..=1.0]
             | [birth @ 0.0..1e100, death @ 0.0..1e100, share @ 0.0..=1.0, 0.0]
-                if letter.starts_with(['C', 'M']) || last.parse::<f64>().is_ok() =>
+                if letter.starts_with(['C', 'M']) =>
             {
                 Ok(([birth, death, share], !letter.starts_with('M')))
             }

@@ -42,6 +42,12 @@ impl Dating {
         self.control.find(&self.folder, name)
     }
 
+    /// The files that the user wrote.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let named = self.control.sequence_file.iter().chain(&self.control.rate_file).map(|name| self.find(name));
+        named.chain([self.control.path.clone(), self.species.path.clone()]).collect()
+    }
+
     /// The file of sequences, and all its loci in the order of the tree's tips.
     pub fn loci(&self) -> Result<(PathBuf, Vec<Patterns>), FileError> {
         let file = self.find(self.control.sequence_file.as_ref().ok_or_else(|| self.control.lacks("seqfile"))?);

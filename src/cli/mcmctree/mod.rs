@@ -1,19 +1,20 @@
 //! `ferine mcmctree`: from a control file to its samples, their summary and the dated tree.
 
+mod expansions;
+
 use std::path::{Path, PathBuf};
 
 use rand::SeedableRng;
-use rayon::prelude::*;
 
-use super::{Failure, chains, combine, launch, options::RunOptions, print, tell, units};
+use self::expansions::Origin;
+use super::{Failure, chains, launch, options::RunOptions, print, tell, units};
 use crate::{
     data::{expansion::Expansion, lines::FileError},
-    fit::fit_lengths,
     input::{
         Source,
         mcmctree::{Control, Data, Dating, Evidence},
     },
-    run::{Destination, check_destinations, tasks::is_same_file},
+    run::{Analysis, Destination, check_destinations, tasks::is_same_file},
     sampler::Rng,
     summary::ages::{Ages, Marginal},
 };
@@ -74,13 +75,8 @@ impl Job<'_> {
 
     fn run(&self, typed: &str) -> Result<(), Failure> {
         let (Dating { control, species, .. }, options) = (self.dating, self.options);
-        let mut inputs = vec![control.path.clone(), species.path.clone()];
         if control.data == Data::Expand {
-            return self.expand(&combine::destination(
-                &self.output("out.BV".as_ref(), ""),
-                options.overwrite,
-                &inputs,
-            )?);
+            return Origin::read(self.dating)?.expand(&self.output("out.BV".as_ref(), ""), options.overwrite);
         }
         let label = |index| if options.chains > 1 { format!("{}.", chains::name(index)) } else { String::new() };
         let samples: Vec<_> =
@@ -91,45 +87,23 @@ impl Job<'_> {
         let overwrite = options.overwrite || goes_on && samples.iter().all(|file| file.exists());
         let results = [&control.summary_file, Path::new("FigTree.tre")]
             .map(|name| Destination { path: self.output(name, ""), overwrite });
-        let ends_here = !units.plans() && units.unit.as_ref().is_none_or(|unit| unit == units::MERGE);
+        let mut files = self.dating.inputs();
+        files.extend(if let Data::Approximate(name, _) = &control.data { Some(self.dating.find(name)) } else { None });
+        for output in samples.iter().chain(results.iter().map(|result| &result.path)) {
+            if files.iter().any(|file| is_same_file(file, output)) {
+                return Err(Failure::Message(format!(
+                    "{} has another use already; rename this output",
+                    output.display()
+                )));
+            }
+            files.push(output.clone());
+        }
         if units.unit.is_none() {
             check_destinations(&results)?;
         }
-        let check_apart = |inputs: &[PathBuf]| match inputs
-            .iter()
-            .chain(&samples)
-            .find(|&input| results.iter().any(|it| is_same_file(input, &it.path)))
-        {
-            Some(file) => {
-                Err(Failure::Message(format!("{} would be replaced by a summary; rename `outfile`", file.display())))
-            }
-            None => Ok(()),
-        };
-        if control.only_summarises {
-            check_apart(&inputs)?;
-        } else {
-            let mut analysis = match &control.data {
-                Data::Exact => {
-                    let (file, loci) = self.dating.loci()?;
-                    self.dating.analysis(&Evidence::Exact(self.first_loci(inputs.push_mut(file), &loci)?))?
-                }
-                Data::Approximate(name, transform) => {
-                    let file = inputs.push_mut(self.dating.find(name));
-                    if !file.exists() {
-                        // Faults in the options come to light before the long work.
-                        self.dating.analysis(&Evidence::None)?;
-                        self.expand(&combine::destination(file, false, &[])?)?;
-                    }
-                    self.dating.analysis(&Evidence::Approximate(
-                        file,
-                        self.first_loci(file, &Expansion::read_all(file)?)?,
-                        *transform,
-                    ))?
-                }
-                _ => self.dating.analysis(&Evidence::None)?,
-            };
-            check_apart(&inputs)?;
-            analysis.inputs = inputs.split_off(1);
+        if !control.only_summarises {
+            let analysis = self.analysis()?;
+            analysis.description.iter().for_each(|line| tell(format_args!("{line}\n")));
             let source = Source {
                 name: control.path.display().to_string(),
                 text: control.settings(),
@@ -137,7 +111,7 @@ impl Job<'_> {
             };
             launch::carry_out(source, analysis, Default::default(), options, typed)?;
         }
-        if ends_here {
+        if !units.plans() && units.unit.as_ref().is_none_or(|unit| unit == units::MERGE) {
             let (ages, [summary, tree]) = (Ages::read(species, &samples, 0.0)?, &results);
             summary.write(|out| ages.write_summary(out))?;
             tree.write(|out| ages.write_tree(out))?;
@@ -147,37 +121,37 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// As many of a file's loci as the control file asks for.
-    fn first_loci<'a, T>(&self, file: &Path, loci: &'a [T]) -> Result<&'a [T], FileError> {
-        let control = &self.dating.control;
-        let counts = control.fault(
-            "ndata",
-            format!("`ndata` is {}, and the number of loci in {} is {}", control.loci, file.display(), loci.len()),
-        );
-        if loci.len() > control.loci {
-            tell(format_args!("warning: {counts}, so the rest are left out\n"));
-        }
-        loci.get(..control.loci).ok_or(counts)
-    }
-
-    /// Writes each locus's likeliest branch lengths with their derivatives.
-    fn expand(&self, destination: &Destination) -> Result<(), Failure> {
-        let (kind, (file, loci)) = (self.dating.site_kind()?, self.dating.loci()?);
-        let fit = |(index, patterns)| {
-            let few = || {
-                FileError::new(
-                    &file,
-                    format!("locus {} has data for fewer than three species; use `usedata = 1`", index + 1),
-                )
-            };
-            let (tree, patterns) = crate::fit::with_data(&self.dating.species.tree, patterns).ok_or_else(few)?;
-            Ok(fit_lengths(&tree, &patterns, &kind))
+    fn analysis(&self) -> Result<Analysis, Failure> {
+        let (dating @ Dating { control, .. }, mut data) = (self.dating, None);
+        let mut analysis = match &control.data {
+            Data::Exact => {
+                let (file, loci) = dating.loci()?;
+                dating.analysis(&Evidence::Exact(&first_loci(control, data.insert(file), loci)?))?
+            }
+            Data::Approximate(name, transform) => {
+                let file = data.insert(dating.find(name));
+                expansions::provide(dating, file, self.options.overwrite)?;
+                dating.analysis(&Evidence::Approximate(
+                    file,
+                    &first_loci(control, file, Expansion::read_all(file)?)?,
+                    *transform,
+                ))?
+            }
+            _ => dating.analysis(&Evidence::None)?,
         };
-        let fits =
-            self.first_loci(&file, &loci)?.par_iter().enumerate().map(fit).collect::<Result<Vec<_>, FileError>>()?;
-        destination.write(|out| fits.iter().try_for_each(|fit| fit.expansion.write(out)))?;
-        let sum: f64 = fits.iter().map(|fit| fit.log_likelihood).sum();
-        tell(format_args!("Wrote {}, where the log likelihood is {sum:.3}.\n", destination.path.display()));
-        Ok(())
+        analysis.description.push(format!("data: {}", data.as_deref().unwrap_or("none".as_ref()).display()));
+        analysis.inputs = data.into_iter().chain([dating.species.path.clone()]).collect();
+        Ok(analysis)
     }
+}
+
+/// As many of a file's loci as the control file asks for.
+fn first_loci<T>(control: &Control, file: &Path, mut loci: Vec<T>) -> Result<Vec<T>, FileError> {
+    let counts = format!("`ndata` is {}, and the number of loci in {} is {}", control.loci, file.display(), loci.len());
+    if loci.len() < control.loci {
+        return Err(control.fault("ndata", counts));
+    } else if loci.drain(control.loci..).len() > 0 {
+        tell(format_args!("warning: {counts}, so the rest are left out\n"));
+    }
+    Ok(loci)
 }
