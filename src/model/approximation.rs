@@ -14,8 +14,9 @@ use crate::data::rollback::{Journal, Marks, Saved, Verdict};
 use crate::data::tree::Node;
 use crate::likelihood::math::exp_m1;
 
-/// The length at which fits give up. The arcsine is too flat to describe a likelihood long before that.
+/// The length at which fits give up.
 const LONGEST: f64 = 49.0;
+/// From here on the arcsine is too flat to describe a likelihood, so a locus with such a branch takes the square root.
 const LONGEST_ARCSINE: f64 = 10.0;
 
 /// The scale on which the log likelihood is taken to be quadratic.
@@ -139,14 +140,15 @@ impl Approximation {
             .iter()
             .enumerate()
             .for_each(|(index, nodes)| nodes.iter().for_each(|&node| of_node[node] = Some(index)));
+        let is_long = expansion.lengths.iter().any(|&length| length >= LONGEST_ARCSINE);
+        let transform = if is_long && matches!(transform, Transform::Arcsine(_)) { Transform::Root } else { transform };
         let slopes: Vec<_> = expansion.lengths.iter().map(|&best| transform.slopes(best)).collect();
         let entry = |row: usize, column: usize| {
             let mean = 0.5 * (expansion.hessian[row * count + column] + expansion.hessian[column * count + row]);
             mean * slopes[row][0] * slopes[column][0]
                 + f64::from(row == column) * expansion.gradient[row] * slopes[row][1]
         };
-        let longest = if let Transform::Arcsine(_) = transform { LONGEST_ARCSINE } else { LONGEST };
-        if let Some(at) = (0..count).find(|&at| expansion.lengths[at] >= longest || entry(at, at) > 1.0) {
+        if let Some(at) = (0..count).find(|&at| expansion.lengths[at] >= LONGEST || entry(at, at) > 1.0) {
             let taxon = expansion.branches[at..].iter().find_map(|branch| branch.taxon.as_deref()).unwrap_or_default();
             return Err(format!(
                 "has no usable maximum on a branch toward `{taxon}`, of length {:.3}; check that sequence's alignment, or use the exact likelihood",

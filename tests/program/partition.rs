@@ -19,9 +19,9 @@ fn groups(folder: &Folder, scheme: &str) -> BTreeSet<String> {
 fn the_searches_find_groups_of_like_rates_and_of_like_clocks() {
     let folder = Folder::with("");
     folder.write("even.nwk", "(((a:1,b:1):1,c:2):1,(d:2,e:2):1);");
-    folder.write("odd.nwk", "(((a:4,b:0.3):1,c:0.5):1,(d:0.4,e:3):1);");
+    folder.write("skewed.nwk", "(((a:4,b:0.3):1,c:0.5):1,(d:0.4,e:3):1);");
     let mut files = String::new();
-    for (stem, tree, rate, seed) in [("slow", "even", 0.03, 1), ("fast", "even", 0.09, 2), ("odd", "odd", 0.2, 3)] {
+    for (stem, tree, rate, seed) in [("slow", "even", 0.03, 1), ("fast", "even", 0.09, 2), ("odd", "skewed", 0.2, 3)] {
         folder.succeed(&format!(
             "simulate {stem} --tree {tree}.nwk --plain-names --genes 3 --sites 5000 --rate {rate} --seed {seed}"
         ));

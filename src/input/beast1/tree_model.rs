@@ -13,6 +13,7 @@ use super::{
 use crate::{
     data::tree::Tree,
     model::{CladeId, Entry, Parameter, TreeId},
+    sampler::start::StartingTree,
 };
 
 /// A tree of the model.
@@ -33,7 +34,9 @@ pub fn tree_model(reader: &mut Reader, node: &Node) -> Read<Object> {
     if tips.len() < 2 {
         return Err(node.missing("at least two taxa"));
     }
-    let (id, name) = (reader.state().add_tree(Tree::ladder(&tips)), node.label());
+    // A model of a tree of fixed shape looks at that shape as it is read.
+    let shape = if let StartingTree::Given(tree) = &recipe { tree.clone() } else { Tree::ladder(&tips) };
+    let (id, name) = (reader.state().add_tree(shape), node.label());
     for part in node.parts("rootHeight") {
         let root = reader.state().heights(id, false, true);
         adopt_heights(reader, part, None, root)?;
