@@ -1,13 +1,15 @@
 //! Reading and checking an XML file.
 
 use std::{
-    collections::HashMap,
+    borrow::Cow,
+    collections::{BTreeMap, HashMap},
     fs,
     io::{self, IsTerminal, Write},
     path::Path,
 };
 
 use rand::SeedableRng;
+use serde_json::Value;
 
 use super::{Failure, options::ReadOptions, tell};
 use crate::{
@@ -28,6 +30,25 @@ pub fn open(path: &Path) -> Result<Source, Failure> {
     Ok(Source::from_xml_bytes(path.display().to_string(), read_file(path)?))
 }
 
+/// Gives each `$(name)` its value.
+pub fn define(mut source: Source, options: &ReadOptions, seed: Option<i64>) -> Result<Source, Failure> {
+    let stem = Path::new(&source.name).file_stem().unwrap_or_default().to_string_lossy();
+    let mut values = vec![("filebase".to_owned(), quick_xml::escape::escape(stem).into_owned())];
+    values.extend(seed.map(|seed| ("seed".into(), seed.to_string())));
+    if let Some(path) = &options.definition_file {
+        // Such files break lines within strings.
+        let text = encoding_rs::UTF_8.decode(&read_file(path)?).0.replace(char::is_control, " ");
+        let object: BTreeMap<String, Value> = serde_json::from_str(&text)
+            .map_err(|error| Failure::Message(format!("{} is no JSON object: {error}", path.display())))?;
+        values.extend(object.into_iter().map(|(name, it)| (name, it.as_str().map_or(it.to_string(), str::to_owned))));
+    }
+    values.extend(options.definitions.concat());
+    if let Cow::Owned(text) = input::definitions::substitute(&source.text, &values) {
+        source.text = text;
+    }
+    Ok(source)
+}
+
 pub fn show(source: &Source, problems: &[Problem]) {
     let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     tell(input::render(source, problems, coloured));
@@ -35,7 +56,7 @@ pub fn show(source: &Source, problems: &[Problem]) {
 
 /// Reads the file and shows its problems.
 pub fn read(source: &Source, options: &ReadOptions) -> Result<(Analysis, HashMap<TermId, Span>), Failure> {
-    let reading = input::read(source, options.dialect);
+    let reading = input::read(source, options.for_reader());
     show(source, &reading.problems);
     let refusal = || refusal(source, &reading.problems);
     Ok((reading.analysis.ok_or_else(refusal)?, reading.term_spans))
@@ -81,7 +102,8 @@ pub fn no_start(source: &Source, spans: &HashMap<TermId, Span>, error: &StartErr
     Failure::Message(format!("{} cannot start: {error}", source.name))
 }
 
-pub fn check(source: &Source, options: &ReadOptions, allow_improper: bool) -> Result<(), Failure> {
+pub fn check(path: &Path, options: &ReadOptions, allow_improper: bool) -> Result<(), Failure> {
+    let source = &define(open(path)?, options, Some(1))?;
     let (mut analysis, spans) = read(source, options)?;
     let mut out = io::stdout().lock();
     for line in &analysis.description {

@@ -10,15 +10,16 @@ use super::options::Arguments;
 const NO_EFFECT: &str = "verbose warnings strict window options fail_threads ignore_versions java beagle beagle_info \
     beagle_auto beagle_CPU beagle_GPU beagle_SSE beagle_SSE_off beagle_threading_off beagle_cuda beagle_opencl \
     beagle_single beagle_double beagle_async beagle_low_memory beagle_delay_scaling_off citations_off \
-    full_checkpoint_precision show_operators";
+    full_checkpoint_precision show_operators noerr strictversions";
 
 /// The same, for flags that a value follows.
 const NO_EFFECT_WITH_VALUE: &str = "errors tests beagle_order beagle_instances beagle_multipartition beagle_threads \
-    beagle_thread_count beagle_extra_buffer_count beagle_scaling beagle_rescale citations_file plugins_dir";
+    beagle_thread_count beagle_extra_buffer_count beagle_scaling beagle_rescale citations_file plugins_dir instances \
+    loglevel packagedir version_file";
 
 /// Flags that would change the analysis or its output, and are not implemented.
 const REFUSED: &str = "mpi particles mc3_chains mc3_delta mc3_temperatures mc3_swap mc3_scheme save_time \
-    pattern_compression ambiguous_threshold";
+    pattern_compression ambiguous_threshold DFout";
 
 /// Doubles the dash of each flag that Ferine honours, and drops those without effect. BEAST ignores their letter case.
 pub fn translate(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, String> {

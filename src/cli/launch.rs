@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
     Failure,
-    analysis::{judge, no_start, read, read_file},
+    analysis::{define, judge, no_start, read, read_file},
     chains::{self, Goal, Started},
     console::Terminal,
     health::Files,
@@ -19,7 +19,7 @@ use super::{
     tell, units,
 };
 use crate::{
-    input::{Source, Span},
+    input::{Source, Span, beast2},
     model::TermId,
     run::{
         Analysis, Checkpoints, Progress, StateFile, check_destinations,
@@ -44,11 +44,28 @@ struct Launch<'a> {
 }
 
 /// Runs the analysis in `source`, which was read from `folder`. `typed` is the command line, for the logs.
-pub fn run(source: Source, folder: Option<&Path>, options: RunOptions, typed: &str) -> Result<(), Failure> {
+pub fn run(source: Source, folder: Option<&Path>, mut options: RunOptions, typed: &str) -> Result<(), Failure> {
     options.threads.install(|| {
+        if options.seed.is_none() && source.text.contains("$(seed)") {
+            let flags = &options.session;
+            if flags.resume || flags.units.plans() || flags.units.unit.is_some() {
+                return Err(Failure::Message(format!("{} names its files by the seed; give -seed", source.name)));
+            }
+            options.seed = Some(jiff::Timestamp::now().as_millisecond());
+        }
         let folder = folder.filter(|_| options.working).unwrap_or(Path::new(""));
-        let source = Source { folder: folder.into(), ..source };
+        let source = define(Source { folder: folder.into(), ..source }, &options.reading, options.seed)?;
         let (analysis, spans) = read(&source, &options.reading)?;
+        if let Some(points) = analysis.live_points {
+            options.nested.take_from_file(points, options.chain_length.is_some() || options.until_ess.is_some());
+        }
+        if analysis.is_beast2 {
+            let logs = analysis.log_files().chain(analysis.after.iter().flat_map(Task::log_files));
+            for parent in logs.filter_map(|log| log.path.parent()).map(|parent| folder.join(parent)) {
+                std::fs::create_dir_all(&parent)
+                    .map_err(|error| Failure::Message(format!("cannot make {}: {error}", parent.display())))?;
+            }
+        }
         carry_out(source, analysis, spans, &options, typed)
     })
 }
@@ -88,7 +105,8 @@ impl Launch<'_> {
             overwrite: options.overwrite,
             typed,
         })?;
-        let is_new_goal = self.update_goal(&mut session, analysis.chain_length)?;
+        let is_new_goal =
+            self.update_goal(&mut session, analysis.chain_length)? || self.extend(&mut session, &analysis);
         let analyses = vec![analysis; usize::from(options.chains)].into_iter().enumerate();
         let mut chains = analyses.map(|(index, it)| self.start(it, index, &session)).collect::<Result<Vec<_>, _>>()?;
         self.check_goal(&chains, &session)?;
@@ -186,11 +204,29 @@ impl Launch<'_> {
         Ok(true)
     }
 
+    /// As in BEAST 2, `-resume` runs a finished chain for the file's length again.
+    fn extend(&self, session: &mut Session<Goal>, analysis: &Analysis) -> bool {
+        let (RunOptions { chain_length, until_ess, session: flags, .. }, manifest) =
+            (self.options, &mut session.manifest);
+        let is_plain = analysis.is_beast2 && analysis.after.is_empty() && manifest.goal.until_ess.is_none();
+        let is_bare = (*chain_length, *until_ess) == (None, None) && flags.units.unit.is_none() && !flags.units.plans();
+        let extends =
+            is_plain && is_bare && flags.resume && manifest.is_finished && !self.options.nested.nested_sampling;
+        if extends {
+            let so_far = manifest.goal.chain_length.unwrap_or(analysis.chain_length);
+            manifest.goal.chain_length = Some(so_far.saturating_add(analysis.chain_length));
+        }
+        extends
+    }
+
     /// Lets the flags override the file, and finds one chain's start. A resumed chain then leaves it for its checkpoint.
     fn start(&self, mut analysis: Analysis, index: usize, session: &Session<Goal>) -> Result<Started, Failure> {
         let (options, manifest) = (self.options, &session.manifest);
         analysis.as_written |= options.operators == Operators::AsWritten;
         analysis.is_loaded = options.load_state.is_some();
+        if analysis.is_loaded {
+            analysis.unlogged = 0;
+        }
         if let Some(length) = manifest.goal.chain_length {
             analysis.shorten_steps(length);
             analysis.set_chain_length(length);
@@ -306,14 +342,17 @@ fn requested_states(options: &RunOptions, last_state: u64) -> Option<Checkpoints
 
 fn load(path: &Path, text: &str, options: &RunOptions, analysis: &mut Analysis) -> Result<SavedState, Failure> {
     let refusal = |cause: &dyn std::fmt::Display| Failure::Message(format!("cannot load {}: {cause}", path.display()));
-    let saved: SavedState = text.parse().map_err(|error| refusal(&error))?;
+    let saved: SavedState = match text.contains(beast2::STATE_ROOT) {
+        true => beast2::saved_state(text, analysis).map_err(|error| refusal(&error))?,
+        false => text.parse().map_err(|error| refusal(&error))?,
+    };
     for name in state::restore(analysis, &saved).map_err(|error| refusal(&error))? {
         tell(format_args!("warning: `{name}` is fixed, and takes its value from {} instead\n", path.display()));
     }
     start::check(&mut analysis.model).map_err(|error| refusal(&error))?;
     let joint = analysis.model.log_posterior();
     let agrees = (joint - saved.joint).abs() <= options.threshold.unwrap_or(DENSITY_TOLERANCE * (1.0 + joint.abs()));
-    if !agrees && !options.force_resume {
+    if !agrees && !saved.joint.is_nan() && !options.force_resume {
         return Err(refusal(&format_args!(
             "it was saved with the log density {}, and this model gives {joint}; use -force_resume to load it anyway",
             saved.joint

@@ -93,9 +93,7 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Annotate(arguments)) => annotate::run(&arguments)?,
         Some(Command::Report(arguments)) => report::run(&arguments)?,
         Some(Command::Simulate(arguments)) => simulate::run(&arguments)?,
-        Some(Command::Check { file, reading, allow_improper }) => {
-            analysis::check(&analysis::open(&file)?, &reading, allow_improper)?
-        }
+        Some(Command::Check { file, reading, allow_improper }) => analysis::check(&file, &reading, allow_improper)?,
         Some(Command::Example { name: None, .. }) => print(example::list)?,
         Some(Command::Example { name: Some(name), write, run }) => {
             let (file, text) = example::find(&name)?;
@@ -108,7 +106,10 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         }
         None => {
             let file = arguments.file.expect("the parser requires a file or a command");
-            launch::run(analysis::open(&file)?, file.parent(), arguments.run, typed)?;
+            match arguments.validate {
+                true => analysis::check(&file, &arguments.run.reading, arguments.run.allow_improper)?,
+                false => launch::run(analysis::open(&file)?, file.parent(), arguments.run, typed)?,
+            }
         }
     }
     Ok(ExitCode::SUCCESS)

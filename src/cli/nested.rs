@@ -28,6 +28,8 @@ use crate::{
 /// Above this correlation between new points and their starts, the stated deviation is too small.
 const POOR_MIXING: f64 = 0.6;
 
+const MAX_LIVE_POINTS: u32 = 20_000;
+
 #[derive(Debug, clap::Args)]
 #[group(id = "nested")]
 pub struct Options {
@@ -35,11 +37,23 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["chain_length", "save_at", "save_every", "save_state", "save_stem", "units"])]
     pub nested_sampling: bool,
     /// The live points of nested sampling; four times as many halve its error [default: 100]
-    #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(16..=20_000))]
+    #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(16..=i64::from(MAX_LIVE_POINTS)))]
     pub live_points: Option<u32>,
     /// The cycles of moves behind each new live point [default: as many as it needs]
     #[arg(long, value_name = "N", requires = "nested_sampling", value_parser = clap::value_parser!(u32).range(1..))]
     pub cycles: Option<u32>,
+}
+
+impl Options {
+    /// Follows a file that asks for nested sampling, with no fewer live points than the default.
+    pub fn take_from_file(&mut self, live_points: u64, wants_chain: bool) {
+        if wants_chain {
+            return tell("note: with a length or an ESS to reach, a chain runs in the place of nested sampling\n");
+        }
+        self.nested_sampling = true;
+        let least = Settings::default().live_points as u64;
+        self.live_points.get_or_insert(live_points.clamp(least, MAX_LIVE_POINTS.into()) as u32);
+    }
 }
 
 /// Runs from the analysis's valid start, whose priors have been checked. A resumed job draws its first points again.

@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use super::{
     Failure, annotate, bets, combine, compare, mcmctree, nested, new, partition, report, session, simulate, summary,
 };
-use crate::input::beast1::Dialect;
+use crate::input::{self, beast1::Dialect};
 
 const BEAST_FLAGS_NOTE: &str = "BEAST's flags also work with one dash, as in `ferine -seed 1 -overwrite a.xml`.\n\
     Those about Java and BEAGLE are accepted and have no effect.";
@@ -23,6 +23,10 @@ pub struct Arguments {
     /// The analysis to run
     #[arg(value_name = "FILE.xml", required = true)]
     pub file: Option<PathBuf>,
+
+    /// Do as `ferine check` does
+    #[arg(long)]
+    pub validate: bool,
     #[command(flatten)]
     pub run: RunOptions,
 }
@@ -77,6 +81,21 @@ pub struct ReadOptions {
     /// Read lognormal markup as this BEAST version did [default: the version that wrote the file]
     #[arg(long, value_name = "1.8|1.10", value_parser = parse_dialect)]
     pub dialect: Option<Dialect>,
+    /// Put these values in the place of a BEAST 2 file's $(NAME)
+    #[arg(short = 'D', value_name = "NAME=VALUE,...", value_parser = parse_definitions)]
+    pub definitions: Vec<Vec<(String, String)>>,
+    /// Take such values from a JSON object
+    #[arg(long = "DF", value_name = "FILE")]
+    pub definition_file: Option<PathBuf>,
+    /// Leave out a BEAST 2 file's likelihood
+    #[arg(long = "sampleFromPrior")]
+    pub from_prior: bool,
+}
+
+impl ReadOptions {
+    pub fn for_reader(&self) -> input::Options {
+        input::Options { dialect: self.dialect, from_prior: self.from_prior }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Args)]
@@ -153,7 +172,7 @@ pub struct RunOptions {
     #[arg(long = "save_every", value_name = "N")]
     pub save_every: Option<NonZeroU64>,
     /// Save each state to this one file
-    #[arg(long = "save_state", value_name = "FILE", conflicts_with = "save_stem")]
+    #[arg(long = "save_state", visible_alias = "statefile", value_name = "FILE", conflicts_with = "save_stem")]
     pub save_state: Option<PathBuf>,
     /// Save state N to the file STEM_N [default: beast_state]
     #[arg(long = "save_stem", value_name = "STEM")]
@@ -176,6 +195,19 @@ fn parse_dialect(text: &str) -> Result<Dialect, &'static str> {
         "1.10" => Ok(Dialect::V1_10),
         _ => Err("it can be 1.8, or 1.10, which covers BEAST X"),
     }
+}
+
+/// A comma that no name follows belongs to a value, such as a plate's range.
+fn parse_definitions(text: &str) -> Result<Vec<(String, String)>, &'static str> {
+    let mut pairs: Vec<(String, String)> = Vec::new();
+    for part in text.split(',') {
+        match (part.split_once('='), pairs.last_mut()) {
+            (Some((name, value)), _) => pairs.push((name.trim().into(), value.into())),
+            (None, Some((_, value))) => value.extend([",", part]),
+            (None, None) => return Err("it must be NAME=VALUE"),
+        }
+    }
+    Ok(pairs)
 }
 
 fn parse_probability(text: &str) -> Result<f64, &'static str> {

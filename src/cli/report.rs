@@ -95,8 +95,8 @@ impl Kind {
 
 /// The analysis in an XML file. Its warnings were shown when it ran.
 fn read_xml(path: &Path, options: &ReadOptions) -> Result<Analysis, Failure> {
-    let source = analysis::open(path)?;
-    let reading = input::read(&source, options.dialect);
+    let source = analysis::define(analysis::open(path)?, options, None)?;
+    let reading = input::read(&source, options.for_reader());
     let Some(analysis) = reading.analysis else {
         analysis::show(&source, &reading.problems);
         return Err(refusal(format!("{} cannot be read; give its logs and trees without it", source.name)));

@@ -61,6 +61,7 @@ impl Identity {
 
     pub fn dialect(&mut self, reading: &ReadOptions) {
         self.flag("--dialect", reading.dialect.map(|dialect| if dialect == Dialect::V1_8 { "1.8" } else { "1.10" }));
+        self.flag("-sampleFromPrior", reading.from_prior.then_some(""));
     }
 
     /// The first thing in which this departs from the saved one.

@@ -1,9 +1,13 @@
 //! Input files to analyses: text, then a located document, then one reader for each dialect.
 
 pub mod beast1;
+pub mod beast2;
+pub mod definitions;
 mod document;
+mod letters;
 pub mod mcmctree;
 mod problem;
+mod skyline;
 mod source;
 pub mod template;
 mod value;
@@ -35,10 +39,23 @@ impl Reading {
     }
 }
 
-/// Reads a BEAST XML file, in `dialect` if one is given and else in its own.
-pub fn read(source: &Source, dialect: Option<beast1::Dialect>) -> Reading {
+/// What the user says of a file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The dialect of a BEAST 1 file, if it is not to be its own.
+    pub dialect: Option<beast1::Dialect>,
+    /// Whether to leave out a BEAST 2 file's likelihood.
+    pub from_prior: bool,
+}
+
+/// Reads a BEAST 1 or BEAST 2 file.
+pub fn read(source: &Source, options: Options) -> Reading {
     match Document::parse(&source.text) {
-        Ok(document) => beast1::read(&document, &source.folder, dialect),
+        Ok(document) if beast2::is_dialect_of(&document.root) => beast2::read(&document.root, options.from_prior),
+        Ok(Document { root, .. }) if options.from_prior => {
+            Reading::refused(Problem::error(root.span, "-sampleFromPrior is only for BEAST 2 files"))
+        }
+        Ok(document) => beast1::read(&document, &source.folder, options.dialect),
         Err(problem) => Reading::refused(problem),
     }
 }

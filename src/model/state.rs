@@ -110,8 +110,14 @@ impl State {
 
     /// Adds the slot that is a tip's height, and cannot be negative. Setting the slot moves the tip.
     pub fn add_tip_height(&mut self, tree: TreeId, tip: Node) -> Slot {
-        let slot = self.add_value(self[tree].height(tip));
+        let slot = self.add_unbounded_tip_height(tree, tip);
         self.restrict(slot, 0.0, f64::INFINITY);
+        slot
+    }
+
+    /// The same, for a tip that may come to lie below zero.
+    pub fn add_unbounded_tip_height(&mut self, tree: TreeId, tip: Node) -> Slot {
+        let slot = self.add_value(self[tree].height(tip));
         self.tips[slot.0] = Some((tree, tip));
         slot
     }

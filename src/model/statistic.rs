@@ -3,7 +3,7 @@
 use super::clade::CladeId;
 use super::clock::ClockId;
 use super::graph::{Inputs, Source};
-use super::state::{Entry, Parameter, TreeId};
+use super::state::{Entry, Parameter, Slot, TreeId};
 use super::tree_priors::Intervals;
 use crate::data::tree::{Node, Tree};
 
@@ -46,6 +46,8 @@ pub enum Statistic {
     },
     /// The correlation of the rates of parent and child branches, times (m - 1) / m for m pairs, as in BEAST.
     RateCovariance(TreeId, ClockId),
+    /// Each branch's rate over a slot.
+    RelativeRates(TreeId, ClockId, Slot),
     /// For each coalescence, the time since the one before, weighted by the number of pairs of lineages.
     CoalescentIntervals(TreeId),
     /// Another statistic times a factor, plus an offset: a date from a height, for one.
@@ -86,6 +88,9 @@ impl Statistic {
             Self::RateCovariance(tree, clock) => {
                 visit(covariance(&state[tree], |node| inputs[clock].rate(state, node)))
             }
+            Self::RelativeRates(tree, clock, unit) => {
+                state[tree].branches().for_each(|node| visit(inputs[clock].rate(state, node) / state[unit]))
+            }
             Self::CoalescentIntervals(tree) => Intervals::default().for_each(&state[tree], visit),
             Self::Linear { ref of, factor, offset } => of.for_each(inputs, &mut |x| visit(x * factor + offset)),
             Self::Sum(ref parts) => visit(fold(parts, inputs, 0.0, |sum, x| sum + x)),
@@ -107,6 +112,7 @@ impl Statistic {
         match self {
             Self::Parameter(entries) => entries.len(),
             Self::CoalescentIntervals(tree) => inputs.state[*tree].tip_count() - 1,
+            Self::RelativeRates(tree, ..) => inputs.state[*tree].node_count() - 1,
             Self::Linear { of, .. } => of.dimension(inputs),
             Self::Entrywise(parts, _) => parts[0].dimension(inputs),
             _ => 1,
@@ -135,6 +141,9 @@ impl Statistic {
             Self::TreeLength(tree) | Self::CoalescentIntervals(tree) => vec![Source::Tree(tree)],
             Self::Rates { tree, clock, .. } | Self::RateCovariance(tree, clock) => {
                 vec![Source::Tree(tree), Source::Clock(clock)]
+            }
+            Self::RelativeRates(tree, clock, unit) => {
+                vec![Source::Tree(tree), Source::Clock(clock), Source::Slot(unit)]
             }
             Self::Linear { ref of, .. } => of.sources(),
             Self::Sum(ref parts) | Self::Product(ref parts) | Self::Entrywise(ref parts, _) => {

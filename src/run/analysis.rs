@@ -11,7 +11,7 @@ use super::{
     tasks::{Burnin, Summary, Task, Work, is_same_file},
 };
 use crate::{
-    model::{Model, Slot, TreeId},
+    model::{BranchValues, Distribution, Model, Slot, TreeId},
     sampler::{
         Operator, Rng,
         start::{self, StartError, StartingTree},
@@ -35,6 +35,12 @@ pub struct Analysis {
     pub cycle_length: Option<NonZeroU64>,
     /// The number of states to run.
     pub chain_length: u64,
+    /// The states to run before the first that is logged.
+    pub unlogged: u64,
+    /// If the file asks for nested sampling in the place of a chain, its number of live points.
+    pub live_points: Option<u64>,
+    /// Whether it comes from a BEAST 2 file.
+    pub is_beast2: bool,
     /// The files that its data came from, besides its own.
     pub inputs: Vec<PathBuf>,
     /// The trace logs.
@@ -68,6 +74,21 @@ pub struct Names {
     pub parameters: Vec<(String, Vec<Slot>)>,
     /// The trees.
     pub trees: Vec<(String, TreeId)>,
+    /// BEAST 2's parameters with a value for each branch, in the order of the clocks.
+    pub branches: Vec<(String, BranchValues, Numbering)>,
+    /// Whether BEAST 2 would number some tree's tips at random.
+    pub has_random_tips: bool,
+}
+
+/// How BEAST 2 lists the values on branches.
+#[derive(Clone, Copy, Debug)]
+pub enum Numbering {
+    /// By node, passing over the root.
+    WithoutRoot,
+    /// By node, with the last in the root's place.
+    LastForRoot,
+    /// The same, as rates of this distribution, whose quantiles Ferine holds.
+    Rates(Distribution),
 }
 
 /// When and where to save states.
@@ -170,7 +191,7 @@ impl Analysis {
                 Work::Steps(_) => {}
             }
         }
-        self.chain_length = length;
+        (self.unlogged, self.chain_length) = (self.unlogged.min(length), length);
     }
 
     /// Moves all files into `folder`, with `prefix` before each output but a state file, and lets logs replace files.

@@ -87,6 +87,7 @@ impl Run {
             (analysis.operator_report.clone(), analysis.checkpoints.clone(), analysis.names.clone());
         let mut run = Self { chain, state, early, logs, store, operator_report, checkpoints, names };
         if is_new {
+            run.chain.advance(analysis.unlogged);
             run.log("-");
             run.save()?;
             run.save_states(true)?;

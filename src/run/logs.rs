@@ -3,7 +3,7 @@
 use std::{num::NonZeroU64, path::Path};
 
 use super::{
-    Console, Destination, Error, Trace, TreeLog,
+    Console, Destination, Error, Layout, Trace, TreeLog,
     output::{Mark, RecordFile},
     trees::TreeWriter,
 };
@@ -33,8 +33,10 @@ impl Writer {
     pub fn due_from(&self, state: u64) -> Option<u64> {
         let multiple = |state: u64| state.checked_next_multiple_of(self.every()?.get());
         match *self {
-            Self::Trace(Trace { burn_in: Some(burn_in), .. }) if state <= burn_in + 1 => Some(burn_in + 1),
-            Self::Trace(Trace { burn_in: Some(burn_in), .. }) => multiple(state - burn_in)?.checked_add(burn_in),
+            Self::Trace(Trace { layout: Layout::Mcmctree(burn_in), .. }) if state <= burn_in + 1 => Some(burn_in + 1),
+            Self::Trace(Trace { layout: Layout::Mcmctree(burn_in), .. }) => {
+                multiple(state - burn_in)?.checked_add(burn_in)
+            }
             _ => multiple(state),
         }
     }

@@ -21,7 +21,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use analysis::{Analysis, Checkpoints, Names, StateFile};
+pub use analysis::{Analysis, Checkpoints, Names, Numbering, StateFile};
 pub use ancestry::{Annotation, Drawn, Register};
 pub use execute::{Console, Run};
 pub use nested::NestedOutput;
@@ -29,7 +29,7 @@ pub use number::NumberFormat;
 pub use output::{Destination, check_destinations};
 pub use progress::Progress;
 pub use store::{Claim, Store};
-pub use trace::{Columns, Quantity, Trace};
+pub use trace::{Columns, Layout, Quantity, Trace};
 pub use traits::Trait;
 pub use trees::{TreeAnnotation, TreeLog};
 

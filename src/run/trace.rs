@@ -75,8 +75,19 @@ pub struct Trace {
     pub title: Option<String>,
     /// What follows the state's number.
     pub columns: Vec<Columns>,
-    /// Gives it MCMCTree's layout: no comments, and after this many states a row for the first and for each interval.
-    pub burn_in: Option<u64>,
+    /// Whose layout it has.
+    pub layout: Layout,
+}
+
+/// The program whose traces a trace looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    /// BEAST 1's.
+    Beast1,
+    /// BEAST 2's.
+    Beast2,
+    /// MCMCTree's: no comments, and after this many states a row for the first and for each interval.
+    Mcmctree(u64),
 }
 
 /// `text` without the tabs and line breaks that would split a cell.
@@ -87,10 +98,14 @@ pub(super) fn one_cell(text: &str) -> String {
 impl Trace {
     /// Appends the comments and the labels.
     pub fn push_header(&self, out: &mut String, comments: &[String]) {
-        for comment in comments.iter().chain(&self.title).filter(|_| self.burn_in.is_none()) {
+        for comment in comments.iter().chain(&self.title).filter(|_| !matches!(self.layout, Layout::Mcmctree(_))) {
             append(out, format_args!("# {}\n", one_cell(comment)));
         }
-        out.push_str(if self.burn_in.is_some() { "Gen" } else { "state" });
+        out.push_str(match self.layout {
+            Layout::Beast1 => "state",
+            Layout::Beast2 => "Sample",
+            Layout::Mcmctree(_) => "Gen",
+        });
         for Columns { labels, width, .. } in &self.columns {
             labels.iter().for_each(|label| append(out, format_args!("\t{:width$}", one_cell(label))));
         }
@@ -99,7 +114,10 @@ impl Trace {
 
     /// Appends a row, without its line break.
     pub fn push_cells(&self, out: &mut String, state: u64, model: &Model) {
-        append(out, format_args!("{}", state - self.burn_in.unwrap_or(0)));
+        append(
+            out,
+            format_args!("{}", if let Layout::Mcmctree(burn_in) = self.layout { state - burn_in } else { state }),
+        );
         let mut draws = Draws::new(model, state);
         for columns in &self.columns {
             columns.quantity.for_each(&mut draws, |cell| {

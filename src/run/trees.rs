@@ -38,6 +38,8 @@ pub struct TreeLog {
     pub tree: TreeId,
     /// Whether the trees stand in a NEXUS block.
     pub nexus: bool,
+    /// Whether they have BEAST 2's layout: no `[&R]`, rates before the colon, and a length of zero above the root.
+    pub as_beast2: bool,
     /// Whether tips go by numbers, which a table translates.
     pub numbered: bool,
     /// Whether those numbers follow the order of the names.
@@ -108,7 +110,8 @@ impl TreeWriter {
                 columns.push(out, cell);
             });
         }
-        out.push_str(if separator == "," { "] = [&R] " } else { " = [&R] " });
+        out.push_str(if separator == "," { "] = " } else { " = " });
+        out.push_str(if self.log.as_beast2 { "" } else { "[&R] " });
         let tree = &model.state()[self.log.tree];
         self.log.histories.iter().for_each(|history| _ = draws.of(history.term));
         for step in tree.walk() {
@@ -152,15 +155,16 @@ impl TreeWriter {
         };
         push_histories(out, &mut separator, draws, true);
         if node == tree.root() {
-            return out.push_str(";\n");
+            return out.push_str(if self.log.as_beast2 { ":0.0;\n" } else { ";\n" });
         }
         self.for_each_history(draws, |draw| draw.ascend(node));
-        out.push(':');
+        out.extend((!self.log.as_beast2).then_some(':'));
         for (tag, clock) in &self.log.rates {
             out.extend([std::mem::replace(&mut separator, ","), tag, "="]);
             push_exact(out, rate(*clock));
         }
         push_histories(out, &mut separator, draws, false);
+        out.extend(self.log.as_beast2.then_some(':'));
         self.log.length_format.push(out, tree.duration(node) * self.log.length_clock.map_or(1.0, rate));
     }
 }

@@ -103,7 +103,7 @@ fn other_kinds_of_file_are_named() {
         (">a\nACGT\n", "not an XML file"),
         ("<html/>", "<beast>"),
         ("<beast/>", "<mcmc>"),
-        ("<beast version='2.7' namespace='beast.base'><run spec='MCMC'/></beast>", "BEAST 2"),
+        ("<beast version='2.7' namespace='beast.base'><run spec='MCMC'/></beast>", "`chainLength`"),
     ] {
         let message = Folder::with(content).refuse("in.xml");
         assert!(message.contains(cause), "{message}");

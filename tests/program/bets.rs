@@ -47,9 +47,12 @@ fn text(folder: &Folder, model: &str) -> String {
 }
 
 fn analysis(folder: &Folder, model: &str) -> Analysis {
-    input::read(&Source { name: model.into(), text: text(folder, model), folder: Default::default() }, None)
-        .analysis
-        .expect(model)
+    input::read(
+        &Source { name: model.into(), text: text(folder, model), folder: Default::default() },
+        Default::default(),
+    )
+    .analysis
+    .expect(model)
 }
 
 fn tip_heights(Analysis { model, .. }: &Analysis) -> Vec<f64> {

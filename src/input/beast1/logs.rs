@@ -11,7 +11,7 @@ use super::{
     parameters::numbered,
     tree_model::NamedTree,
 };
-use crate::run::{Checkpoints, Columns, Destination, NumberFormat, StateFile, Trace, TreeLog};
+use crate::run::{Checkpoints, Columns, Destination, Layout, NumberFormat, StateFile, Trace, TreeLog};
 
 /// More digits, or a wider column, than anyone could want.
 const MAX_WIDTH: usize = 400;
@@ -60,7 +60,7 @@ pub fn trace(_: &mut Reader, node: &Node) -> Read<Object> {
         every: NonZeroU64::new(node.required("logEvery")?),
         title: node.text("title").map(str::to_owned),
         columns: logged(node),
-        burn_in: None,
+        layout: Layout::Beast1,
     }))
 }
 
@@ -99,6 +99,7 @@ pub fn trees(reader: &mut Reader, node: &Node) -> Read<Object> {
         every: NonZeroU64::new(node.required("logEvery")?),
         tree: tree.id,
         nexus,
+        as_beast2: false,
         numbered: node.or("mapNamesToNumbers", true)? && nexus,
         sorted: node.or("sortTranslationTable", true)?,
         length_clock,

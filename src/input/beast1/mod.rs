@@ -92,9 +92,6 @@ pub fn read(document: &Document, folder: &Path, dialect: Option<Dialect>) -> Rea
     if root.name != "beast" {
         return refusal("the outermost element of a BEAST file must be <beast>");
     }
-    if root.attribute("namespace").is_some() || root.children.iter().any(|child| child.name == "run") {
-        return refusal("this is a BEAST 2 file, and only BEAST 1.x and BEAST X files are supported");
-    }
     let mut reader = Reader {
         analysis: Analysis::default(),
         folder,

@@ -11,16 +11,13 @@ use super::{
     tree_model::NamedTree,
 };
 use crate::{
-    input::{Finite, Positive, Problem},
+    input::{Finite, Positive, Problem, value::MAX_WEIGHT},
     model::{Demography, Entry, Parameter, TreeId},
     sampler::{
         Operator, Tuning,
         operators::{Boundary, Indicators, Kind, ScaleMode},
     },
 };
-
-/// Keeps the sum of all weights finite.
-const MAX_WEIGHT: f64 = 1e100;
 
 /// An operator with the element's weight, and with a tuning if it has a `size`.
 pub(super) fn operator(node: &Node, name: String, kind: Kind, size: Option<f64>) -> Read<Object> {

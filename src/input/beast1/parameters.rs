@@ -7,20 +7,11 @@ use super::{
     statistics::NamedStatistic,
     working_priors,
 };
+pub use crate::input::value::{ANY, NOT_NEGATIVE, UNIT};
 use crate::{
-    input::Problem,
+    input::{Problem, value::MAX_DIMENSION},
     model::{Entry, Parameter, Slot, Statistic},
 };
-
-/// Far above any real dimension, and low enough that a slip of the keyboard cannot exhaust memory.
-const MAX_DIMENSION: usize = 1_000_000;
-
-/// The range of a number that cannot be negative.
-pub const NOT_NEGATIVE: (f64, f64) = (0.0, f64::INFINITY);
-/// The range of a proportion.
-pub const UNIT: (f64, f64) = (0.0, 1.0);
-/// No restriction.
-pub const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 
 /// A parameter with the names that it is logged under.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! Sequences, alignments and site patterns.
 
-use std::{collections::HashSet, rc::Rc, sync::Arc};
+use std::{rc::Rc, sync::Arc};
 
 use super::{
     Reader,
@@ -11,16 +11,12 @@ use super::{
     taxa::{Taxa, Taxon},
 };
 use crate::{
-    data::{
-        alignment::Alignment,
-        alphabet::{Alphabet, Code},
-        patterns::Patterns,
+    data::{alignment::Alignment, alphabet::Alphabet, patterns::Patterns},
+    input::{
+        letters::{Letters, align},
+        value::MAX_SITES,
     },
-    input::{Problem, Span},
 };
-
-/// More sites than any genome has, and few enough that sums of counts cannot overflow.
-const MAX_SITES: f64 = 1e12;
 
 /// A taxon's letters, which mean something only in an alignment.
 #[derive(Clone)]
@@ -28,26 +24,6 @@ pub struct Sequence {
     taxon: Rc<Taxon>,
     /// Each run of text, with its place in the file.
     runs: Rc<[(usize, String)]>,
-}
-
-impl Sequence {
-    /// Its codes, or the first letter that has none. `codes` has those of the ASCII letters.
-    fn codes(&self, codes: &[Option<Code>; 256]) -> Result<Vec<Code>, (char, Span)> {
-        let mut row = Vec::with_capacity(self.runs.iter().map(|(_, text)| text.len()).sum());
-        for (start, text) in self.runs.iter() {
-            for (offset, byte) in text.bytes().enumerate() {
-                match codes[usize::from(byte)] {
-                    Some(code) => row.push(code),
-                    None if byte.is_ascii_whitespace() => {}
-                    None => {
-                        let letter = text[offset..].chars().next().unwrap_or_default();
-                        return Err((letter, start + offset..start + offset + letter.len_utf8()));
-                    }
-                }
-            }
-        }
-        Ok(row)
-    }
 }
 
 /// An alignment with its taxa.
@@ -80,15 +56,6 @@ pub fn sequence(_: &mut Reader, node: &Node) -> Read<Object> {
     Ok(Object::Sequence(Sequence { taxon: node.one()?, runs }))
 }
 
-/// The error for a letter that an alphabet lacks.
-fn foreign_letter(alphabet: &Alphabet, name: &str, (letter, span): (char, Span)) -> Problem {
-    let (what, help) = match alphabet.name() {
-        "nucleotide" => ("a nucleotide".into(), "use A, C, G, T, U, an IUPAC ambiguity code, `-` or `?`".into()),
-        kind => (format!("a state of `{kind}` data"), format!("its states are {}", alphabet.states().join(", "))),
-    };
-    Problem::error(span, format!("`{letter}` in the sequence of `{name}` is not {what}")).with_help(help)
-}
-
 pub fn alignment(reader: &mut Reader, node: &Node) -> Read<Object> {
     let alphabet = data_type(node)?.unwrap_or_else(Alphabet::nucleotides);
     if alphabet.states().iter().any(|state| state.len() > 1) {
@@ -96,37 +63,18 @@ pub fn alignment(reader: &mut Reader, node: &Node) -> Read<Object> {
     }
     let sequences: Vec<(_, Sequence)> = node.each().collect();
     node.intact()?;
-    let codes = std::array::from_fn(|byte| alphabet.code(str::from_utf8(&[byte as u8]).ok()?));
-    let read: Vec<_> = sequences.iter().map(|(_, sequence)| sequence.codes(&codes)).collect();
-    let mut lengths: Vec<_> = read.iter().flatten().map(Vec::len).collect();
-    lengths.sort_unstable();
-    // The median, so that the odd one out is blamed even if it comes first.
-    let usual = lengths.get(lengths.len() / 2).copied().unwrap_or(0);
-    let (mut names, mut rows, mut faults) = (HashSet::new(), Vec::new(), Vec::new());
-    for ((child, Sequence { taxon, .. }), letters) in sequences.iter().zip(read) {
-        let name = &taxon.name;
-        match letters {
-            _ if !names.insert(name) => {
-                faults.push(Problem::error(child.span(), format!("a second sequence for `{name}`")))
-            }
-            Err(letter) => faults.push(foreign_letter(&alphabet, name, letter)),
-            Ok(row) if row.len() != usual => {
-                let message = format!("the sequence of `{name}` has {} sites, and most have {usual}", row.len());
-                faults.push(Problem::error(child.span(), message));
-            }
-            Ok(row) => rows.push(row),
-        }
-    }
-    if let Some(last) = faults.pop() {
-        reader.problems.extend(faults);
-        return Err(last.into());
-    }
+    let letters = sequences.iter().map(|(child, Sequence { taxon, runs })| Letters {
+        taxon: &taxon.name,
+        span: child.span(),
+        runs: runs.iter().map(|(start, text)| (*start, &**text)).collect(),
+    });
+    let alignment = Rc::new(align(&alphabet, &Vec::from_iter(letters), &mut reader.problems)?);
+    let usual = alignment.rows.first().map_or(0, Vec::len);
     if usual == 0 {
         return Err(node.missing("sequences of at least one site"));
     }
     let taxa: Taxa = sequences.into_iter().map(|(_, sequence)| sequence.taxon).collect();
-    reader.describe(node, format_args!("{} taxa, {usual} sites", rows.len()));
-    let alignment = Alignment { taxa: taxa.names().map(str::to_owned).collect(), rows }.into();
+    reader.describe(node, format_args!("{} taxa, {usual} sites", taxa.0.len()));
     Ok(Object::Alignment(Aligned { taxa, alphabet, alignment }))
 }
 

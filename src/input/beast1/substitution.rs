@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     data::alphabet::Alphabet,
-    input::{Positive, Problem},
+    input::{Positive, Problem, value::MAX_GAMMA_CATEGORIES},
     model::{
         AMINO_ACID_TABLES, AminoAcidModel, Connected, Exchanges, GeneralModel, SiteModel, Slot, Substitution,
         SubstitutionModel, Term,
@@ -22,8 +22,6 @@ use crate::{
 };
 
 const RATE_NAMES: [&str; 6] = ["rateAC", "rateAG", "rateAT", "rateCG", "rateCT", "rateGT"];
-
-const MAX_GAMMA_CATEGORIES: usize = 256;
 
 /// The frequency of each state of an alphabet.
 #[derive(Clone)]

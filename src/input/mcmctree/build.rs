@@ -132,7 +132,13 @@ impl Dating {
         analysis.chain_length = burn_in + every.get() * samples;
         analysis.cycle_length = Some(every.min(ITERATIONS_PER_SWEEP));
         let destination = Some(Destination { path: control.sample_file.clone(), overwrite: false });
-        analysis.traces = vec![Trace { destination, every: Some(every), title: None, columns, burn_in: Some(burn_in) }];
+        analysis.traces = vec![Trace {
+            destination,
+            every: Some(every),
+            title: None,
+            columns,
+            layout: crate::run::Layout::Mcmctree(burn_in),
+        }];
         let clock = ["a strict clock", "independent rates", "autocorrelated rates"][control.clock as usize - 1];
         let (species, calibrated) = (self.species.tree.tip_count(), self.calibrations.iter().flatten().count());
         analysis

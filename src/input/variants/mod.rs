@@ -77,8 +77,13 @@ pub struct Parsed {
 
 impl Parsed {
     fn new(source: Source) -> Result<Self, Refusal> {
-        let reading = super::read(&source, None);
+        let reading = super::read(&source, super::Options::default());
         let Some(mut analysis) = reading.analysis else { return Err(Refusal { source, problems: reading.problems }) };
+        if analysis.is_beast2 {
+            let problem =
+                Problem::error(0..1, "a BEAST 2 file cannot be varied; give its alignment and its dates instead");
+            return Err(Refusal { source, problems: vec![problem] });
+        }
         let fault = match analysis.lacks_chain {
             true => Some("the file has no <mcmc>, and so no model".to_owned()),
             false => analysis.fit_to_logs().err().map(|error| error.to_string()),

@@ -27,7 +27,12 @@ fn midpoints(count: usize) -> impl Iterator<Item = f64> {
 impl RelaxedClock {
     /// Adds the categories of a tree's branches to the state. There are `oversampling` categories for each branch.
     pub fn new(state: &mut State, tree: TreeId, distribution: impl Into<RateLaw>, oversampling: usize) -> Self {
-        let (count, distribution) = ((state[tree].node_count() - 1) * oversampling, distribution.into());
+        let count = (state[tree].node_count() - 1) * oversampling;
+        Self::with_categories(state, tree, distribution.into(), count)
+    }
+
+    /// The same, with any number of categories.
+    pub fn with_categories(state: &mut State, tree: TreeId, distribution: RateLaw, count: usize) -> Self {
         Self {
             distribution,
             categories: state.add_branch_values(tree, 0.0, (count - 1) as f64),

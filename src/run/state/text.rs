@@ -11,7 +11,7 @@ pub struct SavedState {
     pub generator: Vec<i32>,
     /// The number of the state.
     pub state: u64,
-    /// The log density of the chain's target.
+    /// The log density of the chain's target, or NaN if that was not saved.
     pub joint: f64,
     /// Each parameter's name and values.
     pub parameters: Vec<(String, Vec<f64>)>,
