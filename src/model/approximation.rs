@@ -148,7 +148,14 @@ impl Approximation {
             mean * slopes[row][0] * slopes[column][0]
                 + f64::from(row == column) * expansion.gradient[row] * slopes[row][1]
         };
-        if let Some(at) = (0..count).find(|&at| expansion.lengths[at] >= LONGEST || entry(at, at) > 1.0) {
+        // A long branch is saturated if its quadratic hardly falls on the way to zero.
+        let is_unusable = |&at: &usize| match expansion.lengths[at] {
+            length if length >= LONGEST_ARCSINE => {
+                length >= LONGEST || -4.0 * length * length * expansion.hessian[at * count + at] < 1.0
+            }
+            _ => entry(at, at) > 1.0,
+        };
+        if let Some(at) = (0..count).find(is_unusable) {
             let taxon = expansion.branches[at..].iter().find_map(|branch| branch.taxon.as_deref()).unwrap_or_default();
             return Err(format!(
                 "has no usable maximum on a branch toward `{taxon}`, of length {:.3}; check that sequence's alignment, or use the exact likelihood",

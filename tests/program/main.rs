@@ -2,6 +2,7 @@
 
 mod annotate;
 mod bad_input;
+mod beast2;
 mod bets;
 mod clocks;
 mod combine;

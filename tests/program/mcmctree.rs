@@ -237,6 +237,12 @@ fn the_same_model_as_xml_has_the_same_posterior() {
     let folder = examples();
     folder.succeed("mcmctree approximate.ctl");
     folder.succeed("-seed 1 approximate.xml");
+    let (logged, rows) = (folder.rows("approximate.log").remove(0), folder.rows("mcmc.txt"));
+    let is_shared: Vec<_> = rows[0].split('\t').map(|label| label == "Gen" || logged.contains(label)).collect();
+    let shared = |row: &String| {
+        Vec::from_iter(row.split('\t').zip(&is_shared).filter(|it| *it.1).map(|it| it.0)).join("\t") + "\n"
+    };
+    folder.write("mcmc.txt", String::from_iter(rows.iter().map(shared)));
     let outcome = folder.run("compare mcmc.txt approximate.log --min-ess 100");
     assert!(
         outcome.code == Some(0)

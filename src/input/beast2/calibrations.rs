@@ -1,6 +1,6 @@
 //! Priors on the dates of ancestors and of tips, and the calibrated Yule model.
 
-use super::{Node, Read, Reader, trees::TimeTree};
+use super::{Node, Read, Reader, logs::column, trees::TimeTree};
 use crate::{
     input::value::NOT_NEGATIVE,
     model::{BirthDeath, BirthDeathScaling, CladeId, Entry, Marginal, Statistic, Term, TermId, YuleCorrection},
@@ -9,10 +9,6 @@ use crate::{
 
 fn age((clade, is_stem): (CladeId, bool)) -> Statistic {
     if is_stem { Statistic::Stem(clade) } else { Statistic::Tmrca(clade) }
-}
-
-fn column(label: String, statistic: Statistic) -> Columns {
-    Columns::new(vec![label], Quantity::Statistic(statistic))
 }
 
 impl Reader {
@@ -28,6 +24,10 @@ impl Reader {
         self.add_term(node, name, Term::Constraint(vec![Statistic::Monophyly(clade)]))
     }
 
+    fn is_on_tips(&mut self, tree: &TimeTree, node: Node) -> Read<bool> {
+        Ok(node.or("tipsonly", false)? | (!node.or("useOriginate", false)? && self.tips(tree, node)?.len() == 1))
+    }
+
     fn tip_dates(&mut self, tree: &TimeTree, node: Node) -> Read<Vec<(usize, Statistic)>> {
         let tips = self.tips(tree, node)?;
         let mut height = |tip| Statistic::Parameter(vec![Entry::Value(self.tip_height(tree.id, tip))]);
@@ -37,7 +37,7 @@ impl Reader {
     pub(super) fn ancestor_prior(&mut self, node: Node) -> Read<Vec<TermId>> {
         let (tree, is_clade) = (self.tree(node.child("tree")?)?, node.or("monophyletic", false)?);
         let (mut terms, mut dates) = (Vec::new(), Vec::new());
-        if node.or("tipsonly", false)? {
+        if self.is_on_tips(&tree, node)? {
             node.only("useOriginate", "false")?;
             dates.extend(self.tip_dates(&tree, node)?.into_iter().map(|(_, date)| date));
         } else {
@@ -59,7 +59,7 @@ impl Reader {
         let density = |name: &str| {
             node.has("distr").then(|| Columns::new(vec![format!("logP(mrca({name}))")], Quantity::Density(terms)))
         };
-        if node.or("tipsonly", false)? {
+        if self.is_on_tips(&tree, node)? {
             let (dates, taxa) = (self.tip_dates(&tree, node)?, self.state()[tree.id].taxa());
             let dates = dates.into_iter().map(|(tip, date)| column(format!("height({})", taxa[tip]), date));
             return Ok(density(&node.label()).into_iter().chain(dates).collect());
@@ -82,7 +82,9 @@ impl Reader {
             terms.extend([self.monophyly(own, point.0), self.add_term(own, own.label(), prior)]);
             points.push(point);
         }
-        let priors = node.users("distribution").filter(|user| user.id() == Some("prior") && !node.has("calibrations"));
+        let priors = node
+            .users("distribution")
+            .filter(|user| user.class() == "CompoundDistribution" && !node.has("calibrations"));
         let siblings = priors.flat_map(|prior| prior.peek("distribution"));
         for sibling in siblings.filter(|it| it.class() == "MRCAPrior" && it.has("distr")) {
             if !sibling.or("monophyletic", false)? || self.tree(sibling.child("tree")?)?.id != tree.id {

@@ -13,7 +13,8 @@ const MODELS: &str = "Alignment FilteredAlignment Sequence Taxon TaxonSet TraitS
     TreeIntervals ConstantPopulation ExponentialGrowth BayesianSkyline MarkovChainDistribution YuleModel \
     BirthDeathGernhard08Model CalibratedYuleModel Uniform OneOnX Normal LogNormalDistributionModel Exponential Gamma \
     InverseGamma LaplaceDistribution Beta Poisson ChiSquare Dirichlet Logger NSLogger TreeHeightLogger TreeStatLogger \
-    TreeWithMetaDataLogger RateStatistic ESS MCMC NS MultiThreadedNS PathSampler OperatorSchedule KernelDistribution$Bactrian";
+    TreeWithMetaDataLogger RateStatistic ESS MCMC NS MultiThreadedNS PathSampler OperatorSchedule KernelDistribution$Bactrian \
+    RNNIMetric RobinsonsFouldMetric";
 
 /// The classes that name what they move. So does `Uniform`, where it is no distribution.
 pub const OPERATORS: &str = "ScaleOperator BactrianScaleOperator UpDownOperator BactrianUpDownOperator DeltaExchangeOperator \
@@ -59,7 +60,7 @@ pub fn is_among(list: &str, name: &str) -> bool {
 
 /// ORC has a narrow exchange for each choice of distances to keep.
 pub fn family(class: &str) -> &str {
-    if class.starts_with("NEROperator") { "NEROperator" } else { class }
+    if class.contains("NEROperator") { "NEROperator" } else { class }
 }
 
 /// One error for each class that is not read.

@@ -57,7 +57,7 @@ fn filter(text: &str, length: usize) -> Option<Vec<bool>> {
         };
         let from = number(0, 1)?;
         let (to, step) = (if parts.len() == 1 { from } else { number(1, length)? }, number(2, 1)?);
-        if parts.len() > 3 || range.contains('\\') && !range.contains('-') {
+        if parts.len() > 3 || to < from || range.contains('\\') && !range.contains('-') {
             return None;
         }
         is_kept.get_mut(from - 1..to)?.iter_mut().step_by(step).for_each(|site| *site = true);
@@ -158,6 +158,6 @@ mod tests {
         ] {
             assert_eq!(kept(text).as_deref(), Some(expected), "{text}");
         }
-        assert!(["0-3", "1-8", "5-2", "1::0", "a", "1\\3"].into_iter().all(|text| kept(text).is_none()));
+        assert!(["0-3", "1-8", "3-2", "1::0", "a", "1\\3"].into_iter().all(|text| kept(text).is_none()));
     }
 }

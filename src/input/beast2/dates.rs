@@ -46,7 +46,7 @@ fn day_format(pattern: &str) -> Option<String> {
 }
 
 /// Each named taxon's height.
-pub fn heights<'g>(node: Node<'g>) -> Read<(Calendar, HashMap<&'g str, f64>)> {
+pub fn heights<'g>(node: Node<'g>, taxa: &[String]) -> Read<(Calendar, HashMap<&'g str, f64>)> {
     let names = ["date", "date-forward", "date-backward", "age"].map(|name| (name, name));
     node.of_class("TraitSet")?.required_text("traitname")?;
     let name = node.choice("traitname", &names)?;
@@ -67,7 +67,10 @@ pub fn heights<'g>(node: Node<'g>) -> Read<(Calendar, HashMap<&'g str, f64>)> {
         }
     }
     let is_forward = matches!(name, "date" | "date-forward");
-    let origin = dates.values().copied().reduce(if is_forward { f64::max } else { f64::min }).unwrap_or(0.0);
+    // As in BEAST, a taxon without a date counts as zero.
+    let zero = taxa.iter().any(|name| !dates.contains_key(&**name)).then_some(0.0);
+    let origin =
+        dates.values().copied().chain(zero).reduce(if is_forward { f64::max } else { f64::min }).unwrap_or(0.0);
     dates.values_mut().for_each(|date| *date = (*date - origin).abs());
     Ok((Calendar { name, origin, is_forward }, dates))
 }

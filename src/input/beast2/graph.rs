@@ -104,7 +104,9 @@ impl<'d> Builder<'d> {
             };
             inputs.push(input(name, span, value));
         }
-        inputs.extend(self.content(element)?.map(|text| input("value", &element.span, text)));
+        // A path sampler's text is a script with variables of its own.
+        let content = if self.objects[index].spec.ends_with("PathSampler") { None } else { self.content(element)? };
+        inputs.extend(content.map(|text| input("value", &element.span, text)));
         self.children(element, &mut inputs)?;
         self.objects[index].inputs = inputs;
         Ok(index)

@@ -11,7 +11,7 @@ use crate::{
 /// More decimal places than anyone could want.
 const MAX_PLACES: f64 = 400.0;
 
-fn column(label: String, statistic: Statistic) -> Columns {
+pub fn column(label: String, statistic: Statistic) -> Columns {
     Columns::new(vec![label], Quantity::Statistic(statistic))
 }
 
@@ -21,7 +21,8 @@ impl Reader {
             return Err(node.is_not("a logger"));
         }
         node.skip("model ascii");
-        let tree_name = node.id().and_then(|id| id.split_once(".t:")).map_or("tree", |(_, name)| name);
+        let tree_name =
+            node.peek("log").filter_map(|item| item.id()?.split_once(".t:")).last().map_or("tree", |(_, name)| name);
         let name = node.text("fileName")?.filter(|name| !name.is_empty());
         let path = name.map(|name| PathBuf::from(name.replace("$(tree)", tree_name)));
         if path.as_ref().is_some_and(|path| path.file_name().is_none()) {

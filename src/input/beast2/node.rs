@@ -88,8 +88,7 @@ impl<'g> Node<'g> {
             let problem = Problem::error(input.span.clone(), format!("`{}` needs an object", input.name));
             return Err(problem.with_help("a reference starts with `@`"));
         };
-        self.graph.objects[index].is_used.set(true);
-        Ok(self.graph.node(index))
+        Ok(self.graph.node(index).used())
     }
 
     /// The objects in an input, which are not taken.
@@ -100,8 +99,13 @@ impl<'g> Node<'g> {
 
     /// The objects that have this one in an input.
     pub fn users(self, name: &str) -> impl Iterator<Item = Self> {
-        let users = self.graph.nodes().filter(move |user| user.peek(name).any(|it| it.index == self.index));
-        users.inspect(|user| user.object().is_used.set(true))
+        self.graph.nodes().filter(move |user| user.peek(name).any(|it| it.index == self.index))
+    }
+
+    /// The same node, all of whose inputs must now be taken.
+    pub fn used(self) -> Self {
+        self.object().is_used.set(true);
+        self
     }
 
     pub fn children(self, name: &str) -> Read<Vec<Self>> {

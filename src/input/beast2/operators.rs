@@ -18,7 +18,7 @@ use crate::{
 /// The inputs that only say how an operator takes its steps.
 const TUNING: &str = "weight scaleFactor delta size windowSize twindowSize dwindowSize optimise autoOptimize upper lower \
     gaussian useGaussian limit degreesOfFreedom kernelDistribution kernel howMany markclades fromOldestTipOnly groupSizes \
-    elementWise beta burnin initial learnin every coefficient allowNonsense uniformp maxRuntime metric sum inclusive \
+    optimize include dimensional store beta burnin initial learnin every coefficient allowNonsense uniformp maxRuntime metric inclusive \
     sliceDensity clockModel distr prior2 np reflectValue";
 
 /// The inputs that name what an operator moves.
@@ -95,6 +95,7 @@ impl Reader {
 
     fn moves(&mut self, node: Node, seen: &mut HashSet<usize>) -> Read<Vec<Kind>> {
         node.skip(TUNING);
+        node.only("elementWise", "false")?;
         let (class, mut kinds) = (classes::family(node.class()), Vec::new());
         if matches!(class, "AdaptableOperatorSampler" | "AdaptableVarianceMultivariateNormalOperator") {
             node.skip("parameter tree");
@@ -105,17 +106,15 @@ impl Reader {
             }
             return Ok(kinds);
         }
-        // Whatever moves a clock's rates frees their quantiles.
-        for name in MOVED {
-            let is_quantiles = |it: &Node| name == "quantiles" || self.rates.contains_key(&it.index);
-            let all: Vec<_> = node.peek(name).filter(is_quantiles).collect();
-            for rates in &all {
-                kinds.push(Kind::Uniform(self.parameter(*rates)?, UNIT));
-            }
-            if !all.is_empty() && matches!(name, "parameter" | "intparameter") {
-                node.skip("parameter intparameter scaleAll scaleAllIndependently");
-                return Ok(kinds);
-            }
+        // Whatever moves one of a clock's rates on its own frees their quantiles.
+        let own = node.peek("parameter").find(|it| self.rates.contains_key(&it.index));
+        for rates in own.into_iter().chain(node.peek("rates")).chain(node.peek("quantiles")) {
+            let is_joint = class.contains("DeltaExchange") || class == "SwapOperator" || node.or("scaleAll", false)?;
+            kinds.extend((!is_joint).then_some(Kind::Uniform(self.parameter(rates)?, UNIT)));
+        }
+        if own.is_some() {
+            node.skip("parameter scaleAllIndependently integer");
+            return Ok(kinds);
         }
         node.skip("rates quantiles");
         kinds.extend(if node.has("tree") { self.tree_moves(node, class)? } else { self.parameter_moves(node, class)? });
@@ -150,6 +149,7 @@ impl Reader {
                 let slots: Vec<_> = self.tips(&tree, node)?.into_iter().map(|tip| self.tip_height(id, tip)).collect();
                 let heights = slots.iter().copied().map(Entry::Value).collect();
                 if class == "TipDatesScaler" {
+                    slots.iter().for_each(|&slot| self.state().restrict(slot, 0.0, f64::INFINITY));
                     return Ok(self.scalers(heights));
                 }
                 Kind::RandomWalk(heights, Boundary::Reject)
@@ -180,10 +180,15 @@ impl Reader {
                 kinds.push(Kind::RandomWalk(self.entries(node, "parameter")?, Boundary::Reject))
             }
             "DeltaExchangeOperator" | "BactrianDeltaExchangeOperator" => kinds.push(self.exchange(node)?),
-            "Transform$LogTransform"
-            | "Transform$NoTransform"
-            | "Transform$LogitTransform"
-            | "Transform$LogConstrainedSumTransform" => {
+            "Transform$LogConstrainedSumTransform" => {
+                let entries = self.entries(node, "f")?;
+                let (total, count) = (entries.iter().map(|&entry| self.state().get(entry)).sum::<f64>(), entries.len());
+                if count < 2 || (node.or("sum", total)? / total - 1.0).abs() > 1e-6 {
+                    return Err(node.missing("two values or more, which add up to its `sum`"));
+                }
+                kinds.push(Kind::DeltaExchange(entries, vec![1.0; count]));
+            }
+            "Transform$LogTransform" | "Transform$NoTransform" | "Transform$LogitTransform" => {
                 for child in node.children("f")? {
                     kinds.extend(self.transformed(child, class)?);
                 }
@@ -206,12 +211,6 @@ impl Reader {
         Ok(match transform {
             _ if self.rates.contains_key(&node.index) => Vec::new(),
             "Transform$LogTransform" => self.scalers(entries),
-            "Transform$LogConstrainedSumTransform" if entries.len() < 2 => {
-                return Err(node.missing("two values or more"));
-            }
-            "Transform$LogConstrainedSumTransform" => {
-                vec![Kind::DeltaExchange(entries.clone(), vec![1.0; entries.len()])]
-            }
             "Transform$LogitTransform" => vec![Kind::Uniform(entries, UNIT)],
             _ => vec![Kind::RandomWalk(entries, Boundary::Reject)],
         })

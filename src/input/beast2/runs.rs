@@ -2,11 +2,11 @@
 
 use std::{num::NonZeroU64, path::Path as FilePath};
 
-use super::{Node, Read, Reader, clocks::has_branch_values, operators::operated, parameters::is_parameter};
+use super::{Node, Read, Reader, clocks::has_branch_values, operators::operated};
 use crate::{
     evidence::path::{Path, Scheme},
     input::Positive,
-    model::{Term, TermId},
+    model::{Entry, Term, TermId},
     run::{
         Columns, Destination, Layout, Quantity, Trace,
         tasks::{Burnin, Extract, Steps, Summary, Task, Work},
@@ -45,7 +45,7 @@ impl Reader {
             }
             _ => return Err(node.is_not("a run")),
         }
-        node.skip("storeEvery numInitializationAttempts");
+        node.skip("state storeEvery numInitializationAttempts");
         self.analysis.chain_length = node.optional("chainLength")?.ok_or_else(|| node.missing("`chainLength`"))?;
         self.analysis.unlogged = node.or("preBurnin", 0)?;
         let posterior = node.child("distribution")?;
@@ -62,14 +62,9 @@ impl Reader {
         for start in node.children("init")? {
             self.tree(start.maybe_child("initial")?.unwrap_or(start))?;
         }
-        if let Some(state) = node.maybe_child("state")? {
-            state.of_class("State")?.skip("storeEvery");
-            for member in state.children("stateNode")? {
-                if is_parameter(member) { self.parameter(member).map(drop)? } else { self.tree(member).map(drop)? }
-            }
-        }
         self.schedule(node)?;
         self.check_sums(&target)?;
+        self.check_rates(node)?;
         node.children("logger")?.into_iter().try_for_each(|logger| self.logger(logger))?;
         Ok(target)
     }
@@ -92,6 +87,15 @@ impl Reader {
         moves.then_some(()).ok_or_else(|| node.missing("an operator with a weight above zero"))
     }
 
+    /// Quantiles stand for rates only if each rate can move on its own.
+    fn check_rates(&self, node: Node) -> Read<()> {
+        let space = Space::new(self.analysis.model.state(), &self.analysis.operators);
+        let is_free =
+            |rates| matches!(self.parameters[rates][0], Entry::Branch(values, _) if space.moves_slot(values.slot(0)));
+        let held = self.rates.keys().filter(|rates| !is_free(rates)).min();
+        held.map_or(Ok(()), |&rates| Err(node.graph.node(rates).missing("an operator that moves each rate on its own")))
+    }
+
     /// Off its simplex, BEAST 2's Dirichlet formula is no distribution.
     fn check_sums(&self, target: &[TermId]) -> Read<()> {
         let (model, operators) = (&self.analysis.model, self.analysis.operators.iter());
@@ -106,7 +110,7 @@ impl Reader {
 
     /// The burn-in runs as the chain. Each step follows in this process, so the inputs about scripts have no use.
     fn path(&mut self, node: Node, source: Vec<TermId>) -> Read<()> {
-        node.skip("value hosts deleteOldLogs");
+        node.skip("hosts deleteOldLogs");
         node.only("doNotRun", "false")?;
         node.only("posterior2prior", "true")?;
         let (count, alpha) = (node.count("nrOfSteps", 2..=MAX_STEPS, 8)?, node.or("alpha", Positive(0.3))?.0);

@@ -48,6 +48,9 @@ fn given(node: Node, tips: &[Tip], is_dated: bool) -> Read<Tree> {
             .ok_or_else(|| node.error_at("newick", format!("there is no taxon `{label}`")))
     };
     let order: Vec<usize> = leaves.iter().map(number).collect::<Read<_>>()?;
+    if nodes.iter().any(|it| it.children.len() == 1) {
+        return Err(node.error_at("newick", "a node with a single child is not supported"));
+    }
     let depths = newick::depths(&nodes);
     let deepest = depths.iter().copied().fold(0.0, f64::max);
     let height = |index: usize| (deepest - depths[index]) * scale;
@@ -69,16 +72,15 @@ impl Reader {
         } else if !is_tree(node) {
             return Err(node.is_not("a tree"));
         }
-        let starts: Vec<_> = node.users("initial").filter(|&start| is_tree(start)).collect();
-        if let Some(second) = starts.get(1) {
-            return Err(second.error(format!("the tree `{}` has a start already", node.label())));
-        }
-        let start = starts.first().copied().unwrap_or(node);
+        // Those that the run lists are applied last.
+        let start = node.users("initial").filter(|&it| is_tree(it)).max_by_key(|it| it.users("init").count());
+        let start = start.unwrap_or(node).used();
         [node, start].into_iter().for_each(|it| it.skip("estimate"));
-        starts.iter().for_each(|start| start.skip("initial"));
+        node.users("initial").for_each(|start| start.skip("initial"));
         let dating = node.maybe_child("trait")?.or(start.maybe_child("trait")?);
         let names = self.tip_names(node, start, dating)?;
-        let (calendar, mut heights) = dating.map_or(Ok((Calendar::AGES, HashMap::new())), dates::heights)?;
+        let (calendar, mut heights) =
+            dating.map_or(Ok((Calendar::AGES, HashMap::new())), |it| dates::heights(it, &names))?;
         let mut undated = Vec::new();
         let mut height = |name: &String| heights.remove(&**name).unwrap_or_else(|| (undated.push(name.clone()), 0.0).1);
         let tips: Vec<_> = names.iter().map(|name| Tip { height: height(name), name: name.clone() }).collect();
@@ -89,7 +91,7 @@ impl Reader {
             let count = undated.len();
             self.warn(
                 dating.span(),
-                format!("as in BEAST, `{name}` and any other without a date ({count}) are latest"),
+                format!("as in BEAST, `{name}` and any other without a date ({count}) are at height 0"),
             );
         }
         if tips.len() < 2 {

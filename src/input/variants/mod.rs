@@ -79,11 +79,6 @@ impl Parsed {
     fn new(source: Source) -> Result<Self, Refusal> {
         let reading = super::read(&source, super::Options::default());
         let Some(mut analysis) = reading.analysis else { return Err(Refusal { source, problems: reading.problems }) };
-        if analysis.is_beast2 {
-            let problem =
-                Problem::error(0..1, "a BEAST 2 file cannot be varied; give its alignment and its dates instead");
-            return Err(Refusal { source, problems: vec![problem] });
-        }
         let fault = match analysis.lacks_chain {
             true => Some("the file has no <mcmc>, and so no model".to_owned()),
             false => analysis.fit_to_logs().err().map(|error| error.to_string()),
@@ -105,6 +100,10 @@ fn edit<T>(
 ) -> Result<(Source, T), Refusal> {
     let refusal = |problem| Refusal::new(source, vec![problem]);
     let document = Document::parse(&source.text).map_err(refusal)?;
+    if super::beast2::is_dialect_of(&document.root) {
+        let message = "a BEAST 2 file cannot be varied; give its alignment and its dates instead";
+        return Err(refusal(Problem::error(document.root.span, message)));
+    }
     let mut editor = Editor::new(&source.text, &document.root);
     let outcome = change(&mut editor, Dialect::of(&document)).map_err(refusal)?;
     Ok((Source { name: name.to_owned(), text: editor.finish(), folder: source.folder.clone() }, outcome))
