@@ -1,5 +1,16 @@
 //! A drop-in engine for BEAST XML files.
 //!
+//! | To | Use |
+//! |---|---|
+//! | Read a file | [`input::read`], which gives a [`run::Analysis`] |
+//! | Build a model | [`model::Model`]: numbers and trees in its [`model::State`], and densities as [`model::Term`]s |
+//! | Add a prior or a rate matrix | [`model::Density`], [`model::SubstitutionModel`] |
+//! | Sample | [`sampler::start::initialise`], then [`sampler::Chain`] |
+//!
+//! The rest is public for the program and its tests, and may change. This builds and samples a model without XML:
+//!
+#![doc = concat!("```\n", include_str!("../examples/without_xml.rs"), "```")]
+//!
 //! Each module uses only those before it: `data`, `likelihood`, `model`, `fit`, `sampler`, `summary`,
 //! `simulate`, `partition`, `evidence`, `run`, `report`, `input`, `cli`.
 

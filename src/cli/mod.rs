@@ -94,6 +94,14 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Report(arguments)) => report::run(&arguments)?,
         Some(Command::Simulate(arguments)) => simulate::run(&arguments)?,
         Some(Command::Check { file, reading, allow_improper }) => analysis::check(&file, &reading, allow_improper)?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "ferine", &mut script);
+            print(|out| out.write_all(&script))?
+        }
+        Some(Command::Manual { folder }) => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .map_err(|error| Failure::Message(format!("cannot write into {}: {error}", folder.display())))?,
         Some(Command::Example { name: None, .. }) => print(example::list)?,
         Some(Command::Example { name: Some(name), write, run }) => {
             let (file, text) = example::find(&name)?;

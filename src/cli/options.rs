@@ -74,6 +74,16 @@ pub enum Command {
     Report(report::Args),
     /// Test whether two runs sampled the same posterior
     Compare(compare::Args),
+    /// Print the script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write a manual page for each command
+    Manual {
+        /// Where they go, such as ~/.local/share/man/man1
+        folder: PathBuf,
+    },
 }
 
 #[derive(Debug, Args)]

@@ -119,3 +119,11 @@ fn an_example_brings_the_trees_that_it_reads_and_replaces_no_others() {
     folder.succeed("yellow-fever-trees.xml -seed 1 --chain-length 0");
     folder.succeed("example yellow-fever-trees -seed 1 --chain-length 0 -prefix again.");
 }
+
+#[test]
+fn completions_and_manual_pages_cover_the_commands() {
+    let folder = Folder::with("");
+    assert!(folder.succeed("completions bash").stdout.contains("--until-ess"));
+    folder.succeed("manual man1");
+    assert!(folder.read("man1/ferine.1").contains("bets") && folder.read("man1/ferine-bets.1").contains("clock"));
+}

@@ -183,10 +183,11 @@ impl Reader {
             "Transform$LogConstrainedSumTransform" => {
                 let entries = self.entries(node, "f")?;
                 let (total, count) = (entries.iter().map(|&entry| self.state().get(entry)).sum::<f64>(), entries.len());
-                if count < 2 || (node.or("sum", total)? / total - 1.0).abs() > 1e-6 {
+                if node.or("sum", 1.0).map(|sum| count > 0 && (count == 1 || (sum / total - 1.0).abs() > 1e-6))? {
                     return Err(node.missing("two values or more, which add up to its `sum`"));
                 }
-                kinds.push(Kind::DeltaExchange(entries, vec![1.0; count]));
+                // BEAUti leaves it empty where the frequencies are fixed.
+                kinds.extend((count > 0).then(|| Kind::DeltaExchange(entries, vec![1.0; count])));
             }
             "Transform$LogTransform" | "Transform$NoTransform" | "Transform$LogitTransform" => {
                 for child in node.children("f")? {
