@@ -84,7 +84,8 @@
       <operator spec="BactrianScaleOperator" parameter="@shape.s:nd4_$(n)" weight="2"/>
       <operator spec="DeltaExchangeOperator" parameter="@frequencies.s:nd4_$(n)" delta="0.05" weight="2"/>
     </plate>
-    <operator spec="BactrianDeltaExchangeOperator" delta="0.1" weightvector="2 1" weight="2">
+    <operator spec="BactrianDeltaExchangeOperator" delta="0.1" weight="2">
+      <weightvector spec="IntegerParameter" estimate="false">2 1</weightvector>
       <plate var="n" range="1:2"><parameter idref="speed.s:nd4_$(n)"/></plate>
     </operator>
     <plate var="p" range="birthRate.t,mean.c,sigma.c">

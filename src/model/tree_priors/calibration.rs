@@ -9,6 +9,9 @@ use crate::data::tree::{Node, Tree};
 use crate::likelihood::math::log_power;
 use crate::model::{CladeId, Density, Inputs, Slot, Source, TreeId};
 
+/// Beyond this age times the birth rate, the correction and Yule's density cancel to nothing but their rounding.
+const OLDEST: f64 = 1e9;
+
 /// Which marginal density is divided out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marginal {
@@ -202,6 +205,9 @@ impl Density for YuleCorrection {
         }
         self.ages.clear();
         self.ages.extend(self.points.iter().map(|point| rate * tree.height(Self::node(point, inputs, tree))));
+        if self.ages.iter().any(|&age| age > OLDEST) {
+            return f64::NEG_INFINITY;
+        }
         let log_marginal = match self.marginal {
             Marginal::Ranked => self.ranked(tree, rate),
             _ if !afresh && self.latest.0 == self.ages => self.latest.1,
