@@ -105,7 +105,9 @@ def row(runs: list[dict[str, list[float]]]) -> str:
 
 
 def print_table(replicates: list[Estimates]) -> None:
-    print("| Setting | Scheme | Partitions | Relative error | Relative HPD width | Root MSE | Coverage | Median lowest ESS |")
+    print(
+        "| Setting | Scheme | Partitions | Relative error | Relative HPD width | Root MSE | Coverage | Median lowest ESS |"
+    )
     print("|---" * 8 + "|")
     for setting in SETTINGS:
         for scheme in SCHEMES:
@@ -119,7 +121,9 @@ def submit(command: list[str], missing: list[int], folder: Path) -> None:
 
     array = f"--array={','.join(map(str, missing))}"
     job = sbatch(f'{shlex.join(command)} --only "$SLURM_ARRAY_TASK_ID"', array, f"--output={folder}/slurm-%a.out")
-    sbatch(shlex.join(command), f"--dependency=afterok:{job}", "--kill-on-invalid-dep=yes", f"--output={folder}/table.md")
+    sbatch(
+        shlex.join(command), f"--dependency=afterok:{job}", "--kill-on-invalid-dep=yes", f"--output={folder}/table.md"
+    )
     print(f"Submitted job {job}.")
 
 

@@ -134,12 +134,17 @@ fn a_calibrated_yule_model_finds_its_calibrations_in_a_product_of_any_name() {
 fn a_calibration_holds_although_the_birth_rate_has_no_prior() {
     let yule = r#"spec="CalibratedYuleModel" tree="@t"><parameter id="rate" name="birthRate">1</parameter>
         <calibrations id="root" spec="CalibrationPoint" taxonset="@d"><distr spec="Normal" mean="5" sigma="0.5"/></calibrations>"#;
-    let folder = Folder::with(replaced(PAIR, &[
-        (r#"spec="Coalescent" tree="@t"><populationModel spec="ConstantPopulation" popSize="0.5"/>"#, yule),
-        ("<logger", r#"<operator spec="ScaleOperator" parameter="@rate" weight="1"/><logger"#),
-    ]));
+    let folder = Folder::with(replaced(
+        PAIR,
+        &[
+            (r#"spec="Coalescent" tree="@t"><populationModel spec="ConstantPopulation" popSize="0.5"/>"#, yule),
+            ("<logger", r#"<operator spec="ScaleOperator" parameter="@rate" weight="1"/><logger"#),
+        ],
+    ));
     folder.succeed("-seed 1 --chain-length 50000 in.xml");
-    assert!(folder.rows("out/in.1.log")[2..].iter().all(|row| (cells(row)[3].parse::<f64>().unwrap() - 5.0).abs() < 3.0));
+    assert!(
+        folder.rows("out/in.1.log")[2..].iter().all(|row| (cells(row)[3].parse::<f64>().unwrap() - 5.0).abs() < 3.0)
+    );
 }
 
 #[test]

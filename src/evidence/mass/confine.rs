@@ -45,8 +45,19 @@ impl Confinement {
 ///
 /// If no prior is that wide, the chain stays as it is.
 pub fn confine(chain: &mut Chain, prior: &[TermId], rng: &mut Rng) -> Result<Confinement, UnknownSpace> {
+    narrow(chain, prior, rng, false)
+}
+
+/// The same for each number of either sign, such as a growth rate, with a range three times as wide as its pilot's.
+///
+/// A fast growth leaves a tree so little room that a chain without data cannot cross the prior.
+pub fn confine_signed(chain: &mut Chain, prior: &[TermId], rng: &mut Rng) -> Result<Confinement, UnknownSpace> {
+    narrow(chain, prior, rng, true)
+}
+
+fn narrow(chain: &mut Chain, prior: &[TermId], rng: &mut Rng, signed: bool) -> Result<Confinement, UnknownSpace> {
     let product = Product::new(chain.model(), chain.operators(), prior, &[])?;
-    let wide: Vec<_> = product.blocks.values().filter_map(|block| Wide::new(&product, block)).collect();
+    let wide: Vec<_> = product.blocks.values().filter_map(|block| Wide::new(&product, block, signed)).collect();
     let mut confinement = Confinement::default();
     if wide.is_empty() {
         return Ok(confinement);
@@ -87,10 +98,11 @@ struct Wide {
     bounds: (f64, f64),
     law: NumberLaw,
     term: Option<TermId>,
+    margin: f64,
 }
 
 impl Wide {
-    fn new(product: &Product, block: &Block) -> Option<Self> {
+    fn new(product: &Product, block: &Block, signed: bool) -> Option<Self> {
         let &Block::Number(slot) = block else { return None };
         let (state, bounds) = (product.model.state(), product.bounds(slot));
         let own = |factor: &Factor| Some((NumberLaw::of(&factor.term, slot, state)?, Some(factor.origin)));
@@ -99,7 +111,8 @@ impl Wide {
         let [low, median, high] = [-2.5, 0.0, 2.5].map(|score| law.quantile(state, bounds, score));
         let size = if bounds.0 >= 0.0 && state[slot] > 0.0 { state[slot] } else { state[slot].abs().max(1.0) };
         let is_wide = high.max(-low) > WIDE * size || bounds.0 >= 0.0 && median - bounds.0 < 1e-12 * size;
-        (is_wide && matches!(law, NumberLaw::Prior(_))).then_some(Self { slot, bounds, law, term })
+        let (is_chosen, margin) = if signed { (bounds.0 < 0.0, 1.0) } else { (is_wide, MARGIN) };
+        (is_chosen && matches!(law, NumberLaw::Prior(_))).then_some(Self { slot, bounds, law, term, margin })
     }
 
     /// Copies of a chain in which the number has leapt to its prior's median, if that is far above. Likelihoods level
@@ -202,12 +215,13 @@ fn pilot(chain: &mut Chain, wide: &[Wide]) -> Vec<(f64, f64)> {
         let after = stretch(CYCLES << doublings);
         let range = |((number, before), after): ((&Wide, &Vec<f64>), &Vec<f64>)| {
             let near = |some: &[f64], others: &[f64]| {
-                let (lower, upper) = number.around(some, MARGIN.sqrt());
+                let (lower, upper) = number.around(some, number.margin.sqrt());
                 others.iter().all(|x| lower < *x && *x < upper)
             };
             // Beyond the margin above lies next to none of the posterior, but most of a flat prior.
             let all = [&before[..], after].concat();
-            let (most, (lower, upper)) = (all.iter().copied().fold(f64::MIN, f64::max), number.around(&all, MARGIN));
+            let (most, (lower, upper)) =
+                (all.iter().copied().fold(f64::MIN, f64::max), number.around(&all, number.margin));
             let upper = if number.bounds.0 < 0.0 { upper } else { number.around(&[most], MARGIN).1 };
             (near(before, after) && near(after, before)).then_some((lower, upper))
         };

@@ -13,7 +13,7 @@ mod numbers;
 mod product;
 mod trees;
 
-pub use confine::{Confinement, confine};
+pub use confine::{Confinement, confine, confine_signed};
 pub use improper::{Improper, boundless_priors, improper_priors};
 
 use self::product::Product;

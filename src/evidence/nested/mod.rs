@@ -14,7 +14,7 @@ use rand::SeedableRng;
 pub use self::ascent::{Ascent, Climb};
 use self::point::Features;
 use super::Estimate;
-use super::mass::{Confinement, confine};
+use super::mass::{Confinement, confine, confine_signed};
 use crate::model::{State, Term, TermId};
 use crate::sampler::{Chain, Rng};
 
@@ -116,7 +116,7 @@ impl<'a> Sampler<'a> {
         let [data, prior_terms]: [Vec<TermId>; 2] =
             [&data, &prior].map(|terms| terms.iter().map(|pair| pair.0).collect());
         // Nested sampling needs no measure on the space, so operators with an unknown one only go without confinement.
-        let confinement = confine(&mut chain, &prior_terms, &mut rng).unwrap_or_default();
+        let mut confinement = confine(&mut chain, &prior_terms, &mut rng).unwrap_or_default();
         let mut peak = f64::NEG_INFINITY;
         for _ in 0..PILOT_CYCLES {
             chain.cycle();
@@ -126,7 +126,14 @@ impl<'a> Sampler<'a> {
         let features = Features::new(&chain, data.clone());
         let mut draws = prior::Draws::new(&chain, &prior, &features, &mut rng);
         if !draws.settle() && !settings.allow_improper {
-            return Err(Error::PriorUnsettled);
+            let further = confine_signed(&mut chain, &prior_terms, &mut rng).unwrap_or_default();
+            draws = prior::Draws::new(&chain, &prior, &features, &mut rng);
+            if further.ranges.is_empty() || !draws.settle() {
+                return Err(Error::PriorUnsettled);
+            }
+            confinement.log_share = confinement.log_share + further.log_share;
+            confinement.names.extend(further.names);
+            confinement.ranges.extend(further.ranges);
         }
         chain.edit(|model| model.set_powers(prior.iter().copied().chain(data.iter().map(|&term| (term, 0.0)))));
         let size = settings.live_points.div_ceil(RUNS).max(2);
