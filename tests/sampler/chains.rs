@@ -1,7 +1,7 @@
 //! Whole chains, with all operators adapting.
 
 use ferine::data::tree::Tree;
-use ferine::model::Model;
+use ferine::model::{Family, Model, Statistic};
 use ferine::sampler::Start;
 use ferine::sampler::operators::{Kind, ScaleMode};
 
@@ -88,7 +88,7 @@ fn a_population_near_the_resolution_of_heights_keeps_a_sane_density() {
     let tree = model.state_mut().add_tree(Tree::ladder(&tips([0.0, 7.0, 7.0, 7.0, 7.0, 30.0, 30.0, 30.0])));
     let size = model.bounded(1e-13, 0.0, 1e-12);
     model.coalescent(tree, size);
-    model.prior("size", ferine::model::Family::OneOnX, ferine::model::Statistic::Parameter(entries(&[size])));
+    model.prior("size", Family::OneOnX, Statistic::Parameter(entries(&[size])));
     model.reset();
     let mut operators = tree_operators(&model, tree);
     operators.push(adaptive(3.0, Kind::Scale(entries(&[size]), ScaleMode::One)));
@@ -98,4 +98,23 @@ fn a_population_near_the_resolution_of_heights_keeps_a_sane_density() {
         chain.advance(50);
         assert!((0.0..400.0).contains(&chain.model().log_posterior()), "{}", chain.model().log_posterior());
     }
+}
+
+#[test]
+fn a_zero_to_the_power_zero_neither_holds_a_chain_nor_spoils_its_snapshot() {
+    let mut model = Model::default();
+    let (slot, mean) = (model.bounded(3.0, 0.0, f64::INFINITY), model.value(1.0));
+    let of = Statistic::Parameter(entries(&[slot]));
+    let terms =
+        [model.prior("", Family::Exponential(mean), of.clone()), model.prior("", Family::Uniform(0.0, 2.5), of)];
+    model.set_powers(terms.into_iter().zip([1.0, 0.0]));
+    model.reset();
+    assert_eq!(model.log_posterior(), -3.0);
+
+    let mut chain = chain(model, vec![adaptive(1.0, Kind::Scale(entries(&[slot]), ScaleMode::One))], 1);
+    let (snapshot, mut other) = (chain.snapshot(), chain.clone());
+    other.edit(|model| model.state_mut().set_value(mean, 2.0));
+    assert!(chain.restore(&snapshot).is_ok() && other.restore(&snapshot).is_err());
+    chain.advance(1000);
+    assert!(chain.model().state()[slot] <= 2.5);
 }

@@ -76,10 +76,6 @@ impl Frame {
     pub fn wake(&self, snapshot: &Snapshot, power: f64, stages: usize) -> Result<Chain, Foreign> {
         let mut chain = self.chain.clone();
         chain.edit(|model| self.ends.aim(model, power, stages));
-        match chain.restore(snapshot) {
-            // A likelihood of zero, to the power zero, leaves no density to compare with the saved one.
-            Err(foreign) if !chain.model().log_posterior().is_nan() => Err(foreign),
-            _ => Ok(chain),
-        }
+        chain.restore(snapshot).map(|()| chain)
     }
 }

@@ -195,7 +195,7 @@ impl Model {
 
     /// Makes the posterior the product of these terms, each to its power. The powers of a repeated term add up.
     ///
-    /// A term whose power is zero still rules out the states in which its density is zero.
+    /// A term whose power is zero still refuses the proposals under which its density is zero.
     pub fn set_powers(&mut self, powers: impl IntoIterator<Item = (TermId, f64)>) {
         self.powers.fill(None);
         powers.into_iter().for_each(|(term, power)| *self.powers[term.0].get_or_insert(0.0) += power);
@@ -343,7 +343,7 @@ impl Model {
                 let term = &mut self.terms[index];
                 if self.are_likelihoods[index] == likelihoods {
                     let value = term.evaluate(&self.inputs, false);
-                    change += self.powers[index].unwrap_or(0.0) * (value - self.values[index]);
+                    change += raised(value - self.values[index], self.powers[index].unwrap_or(0.0));
                     self.values.set(index, value);
                     if !value.is_finite() {
                         return f64::NEG_INFINITY;
@@ -372,7 +372,7 @@ impl Model {
 
     /// The log posterior, up to its constant.
     pub fn log_posterior(&self) -> f64 {
-        self.target().map(|term| self.powers[term.0].unwrap_or(0.0) * self.values[term.0]).sum()
+        self.powers().map(|(term, power)| raised(self.values[term.0], power)).sum()
     }
 
     /// A statistic's numbers.
@@ -381,4 +381,10 @@ impl Model {
         statistic.for_each(&self.inputs, &mut |value| values.push(value));
         values
     }
+}
+
+/// The logarithm of a density to a power. Zero to the power zero is one, where the plain product would be no number.
+#[inline]
+fn raised(log_density: f64, power: f64) -> f64 {
+    if power == 0.0 { 0.0 } else { power * log_density }
 }
