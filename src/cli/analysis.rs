@@ -1,25 +1,25 @@
-//! Reading and checking an XML file.
+//! Reading an XML file, and showing its problems.
 
 use std::{
     borrow::Cow,
     collections::{BTreeMap, HashMap},
     fs,
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     path::Path,
 };
 
-use rand::SeedableRng;
 use serde_json::Value;
 
 use super::{Failure, options::ReadOptions, tell};
 use crate::{
     input::{self, Problem, Severity, Source, Span},
     model::TermId,
+    report::number::counted,
     run::{
         Analysis,
-        tasks::{Finding, Level, Task},
+        tasks::{Finding, Level},
     },
-    sampler::{Rng, start::StartError},
+    sampler::start::StartError,
 };
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>, Failure> {
@@ -58,14 +58,13 @@ pub fn show(source: &Source, problems: &[Problem]) {
 pub fn read(source: &Source, options: &ReadOptions) -> Result<(Analysis, HashMap<TermId, Span>), Failure> {
     let reading = input::read(source, options.for_reader());
     show(source, &reading.problems);
-    let refusal = || refusal(source, &reading.problems);
-    Ok((reading.analysis.ok_or_else(refusal)?, reading.term_spans))
+    Ok((reading.analysis.ok_or_else(|| unfit(source, &reading.problems, "run"))?, reading.term_spans))
 }
 
-fn refusal(source: &Source, problems: &[Problem]) -> Failure {
+/// The failure of a file that cannot be `used` in some way.
+pub fn unfit(source: &Source, problems: &[Problem], used: &str) -> Failure {
     let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
-    let plural = if errors == 1 { "" } else { "s" };
-    Failure::Message(format!("{} cannot be run, because of {errors} error{plural}", source.name))
+    Failure::Message(format!("{} cannot be {used}, because of {}", source.name, counted(errors, "error")))
 }
 
 /// Shows the findings about a file's tasks, and fails unless all are warnings or of a level that is `excused`.
@@ -86,7 +85,7 @@ pub fn judge(
     let problems: Vec<_> = findings.into_iter().map(problem).collect();
     show(source, &problems);
     if problems.iter().any(|problem| problem.severity == Severity::Error) {
-        Err(refusal(source, &problems))
+        Err(unfit(source, &problems, "run"))
     } else {
         Ok(())
     }
@@ -100,31 +99,4 @@ pub fn no_start(source: &Source, spans: &HashMap<TermId, Span>, error: &StartErr
         show(source, &problems);
     }
     Failure::Message(format!("{} cannot start: {error}", source.name))
-}
-
-pub fn check(path: &Path, options: &ReadOptions, allow_improper: bool) -> Result<(), Failure> {
-    let source = &define(open(path)?, options, Some(1))?;
-    let (mut analysis, spans) = read(source, options)?;
-    let mut out = io::stdout().lock();
-    for line in &analysis.description {
-        writeln!(out, "{line}")?;
-    }
-    if !analysis.lacks_chain {
-        writeln!(out, "chain: {} states, {} operators", analysis.chain_length, analysis.operators.len())?;
-    }
-    let logs = analysis.log_files().chain(analysis.after.iter().flat_map(Task::log_files));
-    let results = analysis.before.iter().chain(&analysis.after).filter_map(Task::result_file);
-    let files = logs.map(|destination| &destination.path).chain(&analysis.operator_report).chain(results);
-    let mut files: Vec<_> = files.map(|path| path.to_string_lossy()).collect();
-    files.dedup();
-    writeln!(out, "output: {}", files.join(", "))?;
-    // The flags of the run decide where its output goes, and whether it may replace a file.
-    let excused: Vec<_> = allow_improper.then_some(Level::Improper).into_iter().chain([Level::Output]).collect();
-    judge(source, &spans, analysis.check_before(), &excused)?;
-    if !analysis.lacks_chain {
-        analysis.fit_to_logs()?;
-        analysis.initialise(&mut Rng::seed_from_u64(1)).map_err(|error| no_start(source, &spans, &error))?;
-        judge(source, &spans, analysis.check_after(0), &excused)?;
-    }
-    Ok(writeln!(out, "{} is ready to run.", source.name)?)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Failure, combine, options::Threads, print, tell};
+use super::{Failure, options::Threads, output, print, tell, values};
 use crate::run::Destination;
 use crate::summary::BurnIn;
 use crate::summary::annotate::{Heights, Settings, Topology, summarise};
@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long = "burninTrees", value_name = "TREES", default_value_t = 0)]
     burnin_trees: usize,
     /// Give a clade with a lower posterior probability no other annotation
-    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = probability)]
+    #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = values::probability)]
     limit: f64,
     /// The same for a clade in fewer trees than this
     #[arg(long = "limitCount", value_name = "N", default_value_t = Settings::default().least_count)]
@@ -78,15 +78,11 @@ enum HeightsFlag {
     Ca,
 }
 
-fn probability(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("expected a number from 0 to 1")
-}
-
 pub fn run(args: &Args) -> Result<(), Failure> {
     let settings = args.settings().map_err(Failure::Message)?;
     let (inputs, destination) = args.inputs_and_destination()?;
     args.threads.install(|| {
-        let tree = summarise(inputs, &settings).map_err(|error| Failure::Message(error.to_string()))?;
+        let tree = summarise(inputs, &settings)?;
         match &destination {
             Some(destination) => destination.write(|out| tree.write(out))?,
             None => print(|mut out| tree.write(&mut out))?,
@@ -156,6 +152,6 @@ impl Args {
         };
         let output = output.filter(|path| path.as_os_str() != "-");
         let read: Vec<_> = inputs.iter().chain(&self.target).cloned().collect();
-        Ok((inputs, output.map(|path| combine::destination(path, self.overwrite, &read)).transpose()?))
+        Ok((inputs, output.map(|path| output::destination(path, self.overwrite, &read)).transpose()?))
     }
 }

@@ -2,11 +2,10 @@
 
 use std::{sync::Mutex, time::Instant};
 
-use serde::{Deserialize, Serialize};
-
 use super::{
     Failure,
     console::{Silent, Terminal},
+    goal::Goal,
     health::{self, Files},
     session::{self, Session},
     tell, units,
@@ -21,20 +20,6 @@ use crate::{
 
 /// A run toward an ESS is checked each time that it has grown by this part.
 const GROWTH_PARTS: u64 = 4;
-
-/// How far the chains are to go, and from where.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Goal {
-    pub chain_length: Option<u64>,
-    pub until_ess: Option<f64>,
-    /// With an ESS to reach, the length at the next check, or at the last if that is `settled`.
-    pub checked_at: Option<u64>,
-    pub is_settled: bool,
-    /// Whether the tasks after the chain run, which makes their files the job's own.
-    pub has_tasks: bool,
-    /// The text of the state file that it started from, which the run itself may replace.
-    pub loaded_state: Option<String>,
-}
 
 /// A chain at its valid start.
 pub struct Started {
@@ -69,6 +54,24 @@ pub fn missing(chains: &[Started], goal: &Goal) -> Result<Vec<Vec<String>>, Fail
         stages[1].extend(steps.into_iter().map(|step| format!("{}.step{}", name(index), step + 1)));
     }
     Ok(stages)
+}
+
+/// Refuses a goal that the chains cannot work toward.
+pub fn check_goal(chains: &[Started], session: &Session<Goal>, units: &units::Options) -> Result<(), Failure> {
+    let goal = &session.manifest.goal;
+    let reached = chains.iter().filter(|_| session.is_resumed).filter_map(|it| Progress::reached(&it.store)).max();
+    let reached = reached.unwrap_or(0).saturating_sub(chains[0].first_state);
+    let message = match goal.until_ess {
+        _ if goal.chain_length.is_some_and(|length| length < reached) => {
+            format!("the run has {reached} states already, and --chain-length cannot shorten it")
+        }
+        Some(_) if !Files::of(&[&chains[0].analysis]).has_trace() => "--until-ess needs a <log> with a file".into(),
+        Some(_) if chains.len() > 1 && units.are_used() => {
+            "chains in separate units cannot stop together; give --chain-length instead of --until-ess".into()
+        }
+        _ => return Ok(()),
+    };
+    Err(Failure::Message(message))
 }
 
 /// Runs one unit other than the merge.
@@ -111,7 +114,7 @@ pub fn run(mut chains: Vec<Started>, session: &mut Session<Goal>, share: Share) 
         goal.checked_at.get_or_insert(rows.saturating_mul(every).max(reached).min(longest));
     }
 
-    let (terminal, started) = (Mutex::new(Terminal::new(0)), Instant::now());
+    let (terminal, started) = (Mutex::new(Terminal::new()), Instant::now());
     let (states, health) = loop {
         let states = length(&chains[0], &session.manifest.goal);
         session::run_all(&session.store, runs.iter_mut().enumerate(), |(index, run)| {
@@ -126,7 +129,7 @@ pub fn run(mut chains: Vec<Started>, session: &mut Session<Goal>, share: Share) 
         if wanted.is_none() || session.manifest.goal.is_settled {
             break (states, health);
         }
-        let (health, goal) = (health.map_err(crate::run::Error::from)?, &mut session.manifest.goal);
+        let (health, goal) = (health?, &mut session.manifest.goal);
         if health.has_converged() || states >= longest {
             goal.is_settled = true;
             session.save()?;

@@ -2,11 +2,11 @@
 
 use std::io;
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{Failure, tell};
-use crate::run::tasks::is_same_file;
-use crate::run::{self, Destination, check_destinations};
+use super::output::{destination, is_special};
+use super::{Failure, refusal, tell, values};
+use crate::run::Destination;
 use crate::summary::BurnIn;
 use crate::summary::combine::{Error, Kind, Logs, Numbers, Selection, Trees, combine, time_power};
 
@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long)]
     decimal: bool,
     /// Multiply branch lengths, the root height and skyline sizes by this, and divide clock.rate
-    #[arg(long, value_name = "FACTOR", value_parser = factor)]
+    #[arg(long, value_name = "FACTOR", value_parser = values::positive)]
     scale: Option<f64>,
     /// Leave out the trees' annotations
     #[arg(long, requires = "trees")]
@@ -86,7 +86,7 @@ fn write(mut kind: impl Kind, inputs: &[PathBuf], args: &Args, destination: &Des
             outcome.as_ref().map(drop).map_err(|_| io::ErrorKind::InvalidInput.into())
         }
     });
-    let tallies = outcome.map_err(|error| Failure::Message(error.to_string()))?;
+    let tallies = outcome.map_err(refusal)?;
     written?;
     for (path, tally) in inputs.iter().zip(&tallies) {
         let warning = if tally.kept == 0 { "warning: " } else { "" };
@@ -95,27 +95,4 @@ fn write(mut kind: impl Kind, inputs: &[PathBuf], args: &Args, destination: &Des
     let total: usize = tallies.iter().map(|tally| tally.kept).sum();
     tell(format_args!("Wrote {total} samples to {}\n", destination.path.display()));
     Ok(())
-}
-
-/// An output that can be written, and is none of the inputs.
-pub(super) fn destination(path: &Path, overwrite: bool, inputs: &[PathBuf]) -> Result<Destination, Failure> {
-    let refuse = |cause| Err(run::Error::Write { path: path.to_owned(), source: io::Error::other(cause) }.into());
-    if inputs.iter().any(|input| is_same_file(input, path)) {
-        return refuse("it is also an input");
-    }
-    if is_special(path) {
-        return refuse("it is no plain file");
-    }
-    let destination = Destination { path: path.to_owned(), overwrite };
-    check_destinations([&destination])?;
-    Ok(destination)
-}
-
-/// Whether a path is a folder, pipe or device.
-fn is_special(path: &Path) -> bool {
-    path.metadata().is_ok_and(|found| !found.is_file())
-}
-
-fn factor(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|factor: &f64| factor.is_normal() && *factor > 0.0).ok_or("expected a positive number")
 }

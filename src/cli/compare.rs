@@ -1,10 +1,11 @@
 //! `ferine compare`: tests one run against another, or against a stored summary.
 
-pub(super) mod report;
+mod report;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::{tell, values};
 use crate::data::lines::FileError;
 use crate::summary::Summary;
 use crate::summary::compare::{Comparison, Outcome};
@@ -24,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE.json", value_parser = summary_path)]
     save: Option<PathBuf>,
     /// The share of each run's samples to discard
-    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", default_value_t = 0.1, value_parser = burn_in_share)]
+    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", default_value_t = 0.1, value_parser = values::share)]
     burnin: f64,
     /// The trees of each .log in turn [default: NAME.trees beside NAME.log]
     #[arg(long, value_name = "FILE")]
@@ -42,7 +43,7 @@ pub struct Args {
     #[arg(long, value_name = "ESS", default_value_t = 0)]
     min_ess: u32,
     /// The accepted chance of calling two correct runs different
-    #[arg(long, value_name = "CHANCE", default_value_t = 0.001, value_parser = chance)]
+    #[arg(long, value_name = "CHANCE", default_value_t = 0.001, value_parser = values::chance)]
     false_alarm: f64,
 }
 
@@ -68,7 +69,7 @@ pub fn run(args: &Args) -> ExitCode {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(1),
         Err(error) => {
-            eprintln!("error: {error}");
+            tell(format_args!("error: {error}\n"));
             ExitCode::from(2)
         }
     }
@@ -151,15 +152,4 @@ fn is_summary(path: &Path) -> bool {
 /// The suffix is how a summary is recognised later, and keeps a slip from overwriting a run.
 fn summary_path(text: &str) -> Result<PathBuf, &'static str> {
     Some(PathBuf::from(text)).filter(|path| is_summary(path)).ok_or("a stored summary's name must end in .json")
-}
-
-pub(super) fn burn_in_share(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..1.0).contains(share))
-        .ok_or("expected a share from 0 to below 1, such as 0.1")
-}
-
-fn chance(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&chance| 0.0 < chance && chance < 1.0).ok_or("expected a number between 0 and 1")
 }

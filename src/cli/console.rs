@@ -11,10 +11,10 @@ const TEMPLATE: &str = "{wide_bar} {percent:>3}%  {speed} states/s  {eta} left";
 pub struct Terminal(ProgressBar);
 
 impl Terminal {
-    pub fn new(chain_length: u64) -> Self {
+    pub fn new() -> Self {
         let speed = |state: &ProgressState, out: &mut dyn std::fmt::Write| _ = write!(out, "{:.0}", state.per_sec());
         let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid").with_key("speed", speed);
-        Self(ProgressBar::new(chain_length).with_style(style).with_finish(ProgressFinish::AndClear))
+        Self(ProgressBar::new(0).with_style(style).with_finish(ProgressFinish::AndClear))
     }
 
     /// Prints a line to standard error.

@@ -5,23 +5,29 @@ mod annotate;
 mod beast_flags;
 mod bets;
 mod chains;
+mod check;
 mod combine;
-pub mod compare;
+mod compare;
 mod console;
 mod example;
+mod goal;
 mod health;
 mod launch;
 mod mcmctree;
 mod nested;
 mod new;
 mod options;
+mod output;
 mod partition;
 mod pieces;
 mod report;
 mod session;
 mod simulate;
+mod states;
 mod summary;
+mod table;
 mod units;
+mod values;
 
 use std::{
     ffi::OsString,
@@ -48,6 +54,10 @@ enum Failure {
     Stopped(std::path::PathBuf, u8),
     #[error("cannot write to standard output: {0}")]
     Stdout(#[from] io::Error),
+}
+
+fn refusal(cause: impl ToString) -> Failure {
+    Failure::Message(cause.to_string())
 }
 
 /// Prints to standard error. If that is closed, nobody is left to tell.
@@ -93,7 +103,7 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         Some(Command::Annotate(arguments)) => annotate::run(&arguments)?,
         Some(Command::Report(arguments)) => report::run(&arguments)?,
         Some(Command::Simulate(arguments)) => simulate::run(&arguments)?,
-        Some(Command::Check { file, reading, allow_improper }) => analysis::check(&file, &reading, allow_improper)?,
+        Some(Command::Check { file, reading, allow_improper }) => check::run(&file, &reading, allow_improper)?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "ferine", &mut script);
@@ -115,7 +125,7 @@ fn dispatch(arguments: Arguments, typed: &str) -> Result<ExitCode, Failure> {
         None => {
             let file = arguments.file.expect("the parser requires a file or a command");
             match arguments.validate {
-                true => analysis::check(&file, &arguments.run.reading, arguments.run.allow_improper)?,
+                true => check::run(&file, &arguments.run.reading, arguments.run.allow_improper)?,
                 false => launch::run(analysis::open(&file)?, file.parent(), arguments.run, typed)?,
             }
         }

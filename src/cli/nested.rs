@@ -10,9 +10,10 @@ use rand::SeedableRng;
 
 use super::{
     Failure,
-    chains::{Goal, Started},
+    chains::Started,
+    goal::Goal,
     options::RunOptions,
-    pieces,
+    pieces, refusal,
     session::{self, Session},
     tell,
 };
@@ -22,7 +23,7 @@ use crate::{
         nested::{Outcome, RUNS, Sampler, Settings},
     },
     run::{Destination, NestedOutput},
-    sampler::{Chain, Rng},
+    sampler::Rng,
 };
 
 /// Above this correlation between new points and their starts, the stated deviation is too small.
@@ -64,11 +65,8 @@ pub fn run(start: Started, options: &RunOptions, session: &mut Session<Goal>) ->
         cycles: options.nested.cycles,
         allow_improper: options.allow_improper,
     };
-    let mut chain = Chain::new(analysis.model.clone(), analysis.operators.clone(), Rng::from_rng(&mut rng));
-    if !analysis.as_written {
-        chain = chain.with_own_moves(analysis.start());
-    }
-    let path = format!("{}ferine.ns.json", options.prefix.as_deref().unwrap_or_default()).into();
+    let chain = analysis.clone().take_chain(Rng::from_rng(&mut rng));
+    let path = format!("{}ferine.ns.json", options.prefix()).into();
     session.check_displacing(analysis.log_files().next().map(|log| &*log.path), analysis.log_files())?;
     let overwrite = options.overwrite || session.is_resumed;
     let output = NestedOutput::check(analysis, Destination { path, overwrite })?;
@@ -80,8 +78,8 @@ pub fn run(start: Started, options: &RunOptions, session: &mut Session<Goal>) ->
         bar.inc(1);
         bar.set_message(format!("log likelihood {:.1} of about {peak:.1}", floor.max(-1e15)));
     };
-    let failure = |error: crate::evidence::nested::Error| Failure::Message(error.to_string());
-    let mut sampler = Sampler::new(chain, settings, rng, &progress).map_err(failure)?;
+
+    let mut sampler = Sampler::new(chain, settings, rng, &progress).map_err(refusal)?;
     // On resuming, the logs are the job's own.
     session.manifest.goal.has_tasks = true;
     session.begin()?;
@@ -92,7 +90,7 @@ pub fn run(start: Started, options: &RunOptions, session: &mut Session<Goal>) ->
         pieces::complete(run, name, &store)?;
         Ok(store.save(pieces::PROGRESS, &run.progress())?)
     })?;
-    let outcome = sampler.outcome().map_err(failure)?;
+    let outcome = sampler.outcome().map_err(refusal)?;
     drop(bar);
     // Each of the two is worth having if the other fails.
     let (shown, results) = (show(&outcome), output.results().display().to_string());

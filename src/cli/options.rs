@@ -5,7 +5,8 @@ use std::{num::NonZeroU64, path::PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::{
-    Failure, annotate, bets, combine, compare, mcmctree, nested, new, partition, report, session, simulate, summary,
+    Failure, annotate, bets, chains, combine, compare, mcmctree, nested, new, partition, report, session, simulate,
+    summary, values,
 };
 use crate::input::{self, beast1::Dialect};
 
@@ -144,7 +145,7 @@ pub struct RunOptions {
     #[arg(long, value_name = "N")]
     pub chain_length: Option<u64>,
     /// Run until every column and the clades have this effective sample size, but not past --chain-length
-    #[arg(long, value_name = "N", value_parser = parse_ess, conflicts_with_all = ["nested_sampling", "save_state", "save_stem"])]
+    #[arg(long, value_name = "N", value_parser = values::ess, conflicts_with_all = ["nested_sampling", "save_state", "save_stem"])]
     pub until_ess: Option<f64>,
     /// Run this many chains in parallel, and compare them
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -164,7 +165,7 @@ pub struct RunOptions {
     #[arg(long = "adaptation_off")]
     pub adaptation_off: bool,
     /// Tune operators toward this acceptance probability [default: 0.234]
-    #[arg(long = "adaptation_target", value_name = "P", value_parser = parse_probability)]
+    #[arg(long = "adaptation_target", value_name = "P", value_parser = values::chance)]
     pub adaptation_target: Option<f64>,
     /// Start from a state file that Ferine or BEAST saved
     #[arg(long = "load_state", value_name = "FILE")]
@@ -189,6 +190,22 @@ pub struct RunOptions {
     pub save_stem: Option<PathBuf>,
     #[command(flatten)]
     pub session: session::Options,
+}
+
+impl RunOptions {
+    pub fn prefix(&self) -> &str {
+        self.prefix.as_deref().unwrap_or_default()
+    }
+
+    /// What sets one chain's files apart from the others'.
+    pub fn label(&self, chain: usize) -> String {
+        if self.chains > 1 { format!("{}.", chains::name(chain)) } else { String::new() }
+    }
+
+    /// Whether a flag says how far the chains are to go.
+    pub fn sets_goal(&self) -> bool {
+        self.chain_length.is_some() || self.until_ess.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -218,12 +235,4 @@ fn parse_definitions(text: &str) -> Result<Vec<(String, String)>, &'static str> 
         }
     }
     Ok(pairs)
-}
-
-fn parse_probability(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&p| p > 0.0 && p < 1.0).ok_or("it must lie between 0 and 1")
-}
-
-pub fn parse_ess(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|ess| (1.0..=1e7).contains(ess)).ok_or("it must lie between 1 and 10,000,000")
 }

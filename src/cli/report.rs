@@ -11,9 +11,9 @@ use std::{
 use serde::Deserialize;
 
 use super::{
-    Failure, analysis, combine,
+    Failure, analysis,
     options::{ReadOptions, Threads},
-    tell,
+    output, refusal, tell,
 };
 use crate::{
     data::lines::FileError,
@@ -23,7 +23,7 @@ use crate::{
         mcmctree::{Control, Dating},
     },
     report::{Fossils, Run, page},
-    run::{Analysis, Destination},
+    run::{Analysis, Destination, prefixed},
 };
 
 const DEFAULT_BURN_IN: f64 = 0.1;
@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     title: Option<String>,
     /// Discard this share of each file [default: 0.1; for a test or a control file, whose logs have none, 0]
-    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", value_parser = super::compare::burn_in_share)]
+    #[arg(long, visible_alias = "burn-in", value_name = "SHARE", value_parser = super::values::share)]
     burnin: Option<f64>,
     /// The XML file ran with this prefix
     #[arg(long, value_name = "TEXT")]
@@ -55,10 +55,6 @@ pub struct Args {
     threads: Threads,
     #[command(flatten)]
     reading: ReadOptions,
-}
-
-fn refusal(cause: impl ToString) -> Failure {
-    Failure::Message(cause.to_string())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -121,9 +117,8 @@ fn read_test(path: &Path) -> Result<Report, FileError> {
 impl Args {
     /// Where a run with these flags puts a file that `xml` names, with `chain` before its name.
     fn written(&self, xml: &Path, named: &Path, chain: &str) -> PathBuf {
-        let folder = xml.parent().filter(|_| self.working).unwrap_or(Path::new(""));
-        let name = named.file_name().unwrap_or_default().to_string_lossy();
-        folder.join(named.with_file_name(format!("{}{chain}{name}", self.prefix.as_deref().unwrap_or(""))))
+        let prefix = format!("{}{chain}", self.prefix.as_deref().unwrap_or_default());
+        output::folder_of(xml, self.working).join(prefixed(named, &prefix))
     }
 
     /// The files that the chains wrote for one that `xml` names. Those of `--chains` come before a single run's.
@@ -184,9 +179,9 @@ impl Args {
             return Err(refusal(format!("{} is a name for an input, not for the page", path.display())));
         }
         let inputs: Vec<_> = self.inputs.iter().chain(run.into_iter().flat_map(Run::files)).cloned().collect();
-        let page_file = combine::destination(&path, self.overwrite, &inputs)?;
+        let page_file = output::destination(&path, self.overwrite, &inputs)?;
         run.iter().flat_map(|run| &run.notes).for_each(|note| tell(format_args!("{note}\n")));
-        let text = page(self.title.as_deref().unwrap_or(title), test, run).map_err(refusal)?;
+        let text = page(self.title.as_deref().unwrap_or(title), test, run)?;
         page_file.write(|out| out.write_all(text.as_bytes()))?;
         tell(format_args!("Wrote {}\n", page_file.path.display()));
         Ok(())
@@ -196,7 +191,7 @@ impl Args {
     fn report_test(&self, input: &Path) -> Result<(), Failure> {
         self.refuse_flags_for_xml()?;
         let record = if input.is_dir() { input.join("bets.json") } else { input.to_owned() };
-        let test = read_test(&record).map_err(refusal)?;
+        let test = read_test(&record)?;
         let best = test.verdict.overall.dated;
         let [log, xml] = ["posterior.log", "xml"].map(|ending| record.with_file_name(format!("{best}.{ending}")));
         let model = (log.exists() && xml.exists()).then(|| read_xml(&xml, &self.reading)).transpose()?;
@@ -220,8 +215,7 @@ impl Args {
                 "a report is of one analysis: give a control file alone, or with its files of samples",
             ));
         }
-        let dating =
-            Dating::new(Control::read(file)?, file.parent().filter(|_| self.working).unwrap_or(Path::new("")))?;
+        let dating = Dating::new(Control::read(file)?, output::folder_of(file, self.working))?;
         let mut notes = dating.warnings.clone();
         let samples =
             if logs.is_empty() { self.find(file, &dating.control.sample_file, &mut notes) } else { Some(logs) };
@@ -244,7 +238,7 @@ impl Args {
     }
 
     fn report(&self) -> Result<(), Failure> {
-        let kinds = self.inputs.iter().map(|path| Kind::of(path)).collect::<Result<Vec<_>, _>>().map_err(refusal)?;
+        let kinds = self.inputs.iter().map(|path| Kind::of(path)).collect::<Result<Vec<_>, _>>()?;
         let given = |wanted| -> Vec<_> {
             self.inputs.iter().zip(&kinds).filter(|&(_, &kind)| kind == wanted).map(|(path, _)| path.clone()).collect()
         };

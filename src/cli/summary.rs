@@ -11,9 +11,9 @@ use clap::ValueEnum;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Failure, combine, tell};
+use super::{Failure, output, tell};
 use crate::data::lines::FileError;
-use crate::run;
+
 use crate::summary::BurnIn;
 use crate::summary::convergence::{self, Chain, Chains, CladeDiagnosis, Statistics};
 
@@ -112,7 +112,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         (logs, output) => (logs, output.as_ref()),
     };
     let inputs = [logs, &args.trees].concat();
-    let destination = output.map(|path| combine::destination(path, args.overwrite, &inputs)).transpose()?;
+    let destination = output.map(|path| output::destination(path, args.overwrite, &inputs)).transpose()?;
     let findings = Findings::of(logs, args)?;
     let by_suffix = output.and_then(|path| Format::from_str(path.extension()?.to_str()?, true).ok());
     let by_flag = args.format.or(args.tsv.then_some(Format::Tsv)).or(args.json.then_some(Format::Json));
@@ -140,11 +140,11 @@ impl Findings {
             BurnIn::Share(share) => Some(convergence::clades(&args.trees, share)),
             BurnIn::States(_) => return Err(Failure::Message("with --trees, give -burnin as a share: 10%".into())),
         };
-        let clades = clades.transpose().map_err(run::Error::from)?;
-        let all = Chains::read_counting_text(logs, args.burnin).map_err(run::Error::from)?;
+        let clades = clades.transpose()?;
+        let all = Chains::read_counting_text(logs, args.burnin)?;
         let mut parts = Vec::new();
         for (index, (path, chain)) in logs.iter().zip(&all.chains).enumerate() {
-            let states = kept_states(chain).map_err(|cause| run::Error::from(FileError::new(path, cause)))?;
+            let states = kept_states(chain).map_err(|cause| FileError::new(path, cause))?;
             parts.push(Part { states: Some(states), ..Part::of(path.display().to_string(), &all, index..index + 1) });
         }
         let combined = (logs.len() > 1 && !args.short).then(|| Part::of("combined".into(), &all, 0..logs.len()));

@@ -36,6 +36,16 @@ impl Options {
     pub fn plans(&self) -> bool {
         self.unit.is_none() && (self.slurm || self.list_units)
     }
+
+    /// Whether the job goes by units at all.
+    pub fn are_used(&self) -> bool {
+        self.plans() || self.unit.is_some()
+    }
+
+    /// Whether this process is the one that writes the job's results.
+    pub fn concludes(&self) -> bool {
+        !self.are_used() || self.unit.as_deref() == Some(MERGE)
+    }
 }
 
 /// The failure for a name that is none of a job's units.

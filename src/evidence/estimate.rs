@@ -40,6 +40,13 @@ pub fn log_mean_exp(log_weights: &[f64]) -> Estimate {
     Estimate { value: largest + mean.value.ln(), error: mean.error / mean.value }
 }
 
+/// The number of equal weights that some unequal ones are worth: Kish (1965), Survey Sampling. Zeros are worth none.
+pub(super) fn effective_size(weights: impl Iterator<Item = f64>) -> f64 {
+    let (sum, squares) =
+        weights.fold((0.0, f64::MIN_POSITIVE), |(sum, squares), weight| (sum + weight, squares + weight * weight));
+    sum * sum / squares
+}
+
 impl Add for Estimate {
     type Output = Self;
 

@@ -79,7 +79,7 @@ impl SiteKind {
         SiteSlots { model, exchanges }
     }
 
-    /// How many numbers it takes from nucleotides, the frequencies included.
+    /// How many numbers it takes from the data, the frequencies included.
     pub fn parameter_count(&self) -> usize {
         let of_matrix = match self.matrix {
             Matrix::Jc69 | Matrix::AminoAcids(_, false) => 0,

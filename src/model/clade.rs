@@ -36,7 +36,13 @@ impl Clade {
         self.position.0
     }
 
-    /// Whether no other tip descends from that ancestor.
+    /// That ancestor, or for the clade's stem its parent, if it has one.
+    #[inline]
+    pub fn node(&self, state: &State, is_stem: bool) -> Node {
+        if is_stem { state[self.tree].parent(self.ancestor()).unwrap_or(self.ancestor()) } else { self.ancestor() }
+    }
+
+    /// Whether no other tip descends from the ancestor.
     pub fn is_monophyletic(&self) -> bool {
         self.position.1
     }

@@ -9,7 +9,7 @@ use statrs::function::beta::checked_beta_reg;
 use statrs::function::gamma::ln_gamma;
 
 use super::statistic::fold;
-use super::{Density, Inputs, Source, Statistic, normal_below};
+use super::{Density, Inputs, Source, Statistic, log_add, normal_below};
 
 /// A bound, with the probability of lying beyond it. The bound is hard if that is zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -172,8 +172,7 @@ impl SoftCalibration {
             Self::SkewNormal(skew) => skew.log_normal(age),
             Self::SkewStudent(skew, freedom) => skew.log_student(age, freedom),
             Self::Mixture(weight, [first, second]) => {
-                let logs = [weight.ln() + first.log_normal(age), (1.0 - weight).ln() + second.log_normal(age)];
-                logs[0].max(logs[1]) + (-(logs[0] - logs[1]).abs()).exp().ln_1p()
+                log_add(weight.ln() + first.log_normal(age), (1.0 - weight).ln() + second.log_normal(age))
             }
         }
     }

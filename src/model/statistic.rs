@@ -74,10 +74,7 @@ impl Statistic {
         match *self {
             Self::Parameter(ref entries) => entries.iter().for_each(|&entry| visit(state.get(entry))),
             Self::Tmrca(clade) => visit(state[inputs[clade].tree].height(inputs[clade].ancestor())),
-            Self::Stem(clade) => {
-                let (tree, ancestor) = (&state[inputs[clade].tree], inputs[clade].ancestor());
-                visit(tree.height(tree.parent(ancestor).unwrap_or(ancestor)));
-            }
+            Self::Stem(clade) => visit(state[inputs[clade].tree].height(inputs[clade].node(state, true))),
             Self::Monophyly(clade) => visit(f64::from(inputs[clade].is_monophyletic())),
             Self::TreeLength(tree) => visit(state[tree].length()),
             Self::Rates { tree, clock, summary, internal, external } => {

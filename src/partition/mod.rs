@@ -4,13 +4,16 @@ mod clocks;
 mod medoids;
 mod merging;
 
+use std::collections::HashMap;
+use std::hash::Hash;
+
 use crate::data::patterns::Patterns;
 use crate::data::tree::Tree;
 use crate::fit::SiteKind;
 use crate::sampler::Rng;
 
 /// Which sites of a gene a block has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Positions {
     /// The first two of each codon.
     FirstTwo,
@@ -54,15 +57,12 @@ pub fn pooled(blocks: &[Block], members: &[usize]) -> Patterns {
 }
 
 /// The blocks that have the same key, in order of first appearance.
-fn grouped<Key: PartialEq>(keys: impl Iterator<Item = Key>) -> Vec<Vec<usize>> {
-    let mut groups: Vec<(Key, Vec<usize>)> = Vec::new();
-    for (block, key) in keys.enumerate() {
-        match groups.iter_mut().rfind(|group| group.0 == key) {
-            Some(group) => group.1.push(block),
-            None => groups.push((key, vec![block])),
-        }
-    }
-    groups.into_iter().map(|group| group.1).collect()
+fn grouped<Key: Eq + Hash>(keys: impl Iterator<Item = Key>) -> Vec<Vec<usize>> {
+    let mut groups = HashMap::<Key, Vec<usize>>::new();
+    keys.enumerate().for_each(|(block, key)| groups.entry(key).or_default().push(block));
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_unstable_by_key(|group| group[0]);
+    groups
 }
 
 impl Scheme {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     evidence::{
         Estimate,
-        bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Report, Verdict},
+        bets::{CUT_OFF, Comparison, Dates, Figure, MeanAndInterval, Report, Verdict},
     },
     summary::root_to_tip::Regression,
 };
@@ -30,7 +30,7 @@ pub(super) fn sections(report: &Report) -> Vec<Section> {
         Section { title: "Temporal signal", body: verdict(report) },
         Section { title: "Bayes factors", body: html! { (factors(report)) (models(report)) (randomisation(report)) } },
         Section { title: "Root to tip", body: regressions },
-        Section { title: "Priors", body: priors(&report.design) },
+        Section { title: "Priors", body: html! { ul { @for note in report.design.notes() { li { (note) } } } } },
     ]
 }
 
@@ -38,14 +38,10 @@ fn with_error(Estimate { value, error }: Estimate) -> String {
     format!("{value:.2} ± {error:.2}")
 }
 
-fn versus(comparison: &Comparison) -> String {
-    format!("{} against {}", comparison.dated, comparison.other)
-}
-
 fn verdict(report: &Report) -> Markup {
     let Verdict { signal, overall, against_permuted, cautions } = &report.verdict;
     let factor =
-        |title, of: &Comparison| tile(title, html! { (with_error(of.log_bayes_factor)) }, html! { (versus(of)) });
+        |title, of: &Comparison| tile(title, html! { (with_error(of.log_bayes_factor)) }, html! { (of.pair()) });
     html! {
         div.verdict.good[*signal] {
             strong { @if *signal { "The data have temporal signal." } @else { "No temporal signal is shown." } }
@@ -77,7 +73,7 @@ fn factors(report: &Report) -> Markup {
         @for (row, factor) in factors.iter().enumerate() {
             @let (x, y) = frame.at(factor.log_bayes_factor.value, row as f64);
             @let [lower, upper] = ends(factor).map(|end| frame.x.at(end));
-            text.name text-anchor="end" x=(frame.left() - 10.0) y=(y) dy="4" { (versus(factor)) }
+            text.name text-anchor="end" x=(frame.left() - 10.0) y=(y) dy="4" { (factor.pair()) }
             path.bar d=(line([(frame.x.at(0.0), y), (x, y)])) {}
             path.branches d=(line([(lower, y), (upper, y)])) {}
             circle.sure cx=(x) cy=(y) r="3" {}
@@ -94,15 +90,15 @@ fn factors(report: &Report) -> Markup {
             caption { "Log Bayes factors with their standard errors, on the scale of Kass and Raftery (1995)." }
             thead { tr { th { "Comparison" } th { "Log Bayes factor" } th { "Reading" } } }
             tbody { @for of in factors {
-                tr { td { (versus(of)) } td { (with_error(of.log_bayes_factor)) } td { (of.in_words()) } }
+                tr { td { (of.pair()) } td { (with_error(of.log_bayes_factor)) } td { (of.in_words()) } }
             } }
         }
     }
 }
 
 fn models(report: &Report) -> Markup {
-    let intervals = |marginals: &[Marginal], dates| {
-        html! { @if dates == Dates::None { "–" } @else { @for &Marginal { mean, lower, upper, .. } in marginals {
+    let intervals = |marginals: &[MeanAndInterval], dates| {
+        html! { @if dates == Dates::None { "–" } @else { @for &MeanAndInterval { mean, lower, upper, .. } in marginals {
             div { (estimate(mean, [lower, upper])) " " (interval([lower, upper])) }
         } } }
     };
@@ -163,14 +159,4 @@ fn root_to_tip(tree: &str, Regression { slope, root_date, r_squared, tips }: &Re
         "The regression is descriptive, and has no part in the verdict."
     };
     figure(svg("Root-to-tip regression", (WIDTH, height), drawing), caption)
-}
-
-fn priors(design: &Design) -> Markup {
-    html! { ul {
-        @for change in &design.priors { li { (change) } }
-        li { @match design.undated_rate {
-            Some(rate) => { "The undated models fix the rate at " (rate) ", which can favour the dated ones." }
-            None => "The dated and undated models differ only in their dates.",
-        } }
-    } }
 }

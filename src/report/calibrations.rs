@@ -10,7 +10,7 @@ use super::{
 use crate::{
     data::{species::Species, tree::Node},
     model::SoftCalibration,
-    summary::ages::{Ages, Marginal},
+    summary::{Sample, ages::Ages},
 };
 
 const SIZE: (f64, f64) = (440.0, 150.0);
@@ -26,16 +26,16 @@ pub struct Fossils<'a> {
     /// Each node's calibration.
     pub calibrations: &'a [Option<SoftCalibration>],
     /// The age of each node that is no tip, from a chain without data.
-    pub prior: Vec<Marginal>,
+    pub prior: Vec<Sample>,
 }
 
 /// All but the thinnest tails.
-fn range(age: &Marginal) -> [f64; 2] {
+fn range(age: &Sample) -> [f64; 2] {
     [age.quantile(0.002), age.quantile(0.998)]
 }
 
 /// The outline of a histogram, through the middles of its bins.
-fn outline(age: &Marginal) -> Vec<(f64, f64)> {
+fn outline(age: &Sample) -> Vec<(f64, f64)> {
     let [from, to] = range(age);
     let width = ((to - from) / BINS as f64).max(f64::MIN_POSITIVE);
     let bin = |index: usize| {
@@ -46,11 +46,11 @@ fn outline(age: &Marginal) -> Vec<(f64, f64)> {
 }
 
 impl Fossils<'_> {
-    fn prior(&self, node: Node) -> &Marginal {
+    fn prior(&self, node: Node) -> &Sample {
         &self.prior[node - self.species.tree.tip_count()]
     }
 
-    fn card(&self, node: Node, calibration: &SoftCalibration, posterior: &Marginal) -> Markup {
+    fn card(&self, node: Node, calibration: &SoftCalibration, posterior: &Sample) -> Markup {
         let bounds = calibration.bounds().into_iter().flatten().map(|bound| bound.age);
         let x = Scale::over(bounds.chain(range(self.prior(node))).chain(range(posterior)), 0.04, (14.0, SIZE.0 - 14.0));
         let ages =

@@ -6,12 +6,12 @@ use maud::{Markup, html};
 use rayon::prelude::*;
 
 use super::number::{counted, estimate, grouped, interval, percent};
-pub use crate::summary::convergence::{ENOUGH_ESS, HIGHEST_R_HAT};
+
 use crate::{
     data::lines::FileError,
     summary::{
         BurnIn,
-        convergence::{self, Chains, ColumnDiagnosis, Statistics},
+        convergence::{self, Chains, ColumnDiagnosis, ENOUGH_ESS, HIGHEST_R_HAT, Statistics},
     },
 };
 

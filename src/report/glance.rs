@@ -3,10 +3,10 @@
 use maud::{Markup, html};
 
 use super::{
-    columns::{Column, ENOUGH_ESS, HIGHEST_R_HAT, Log},
+    columns::{Column, Log},
     number::{counted, grouped, percent},
 };
-use crate::summary::convergence::CladeDiagnosis;
+use crate::summary::convergence::{CladeDiagnosis, ENOUGH_ESS, HIGHEST_R_HAT};
 
 /// A finding names this many columns, and counts the rest.
 const NAMED: usize = 12;

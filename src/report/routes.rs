@@ -1,7 +1,5 @@
 //! Bayes factors for the rates between a trait's states, from the indicators of a variable selection.
 
-use std::collections::HashMap;
-
 use maud::{Markup, html};
 
 use super::{columns::Log, number::counted};
@@ -36,8 +34,8 @@ fn bayes_factor(posterior: f64, prior: f64, samples: usize) -> String {
 /// The table for a trait, given the labels of its indicators if all are logged.
 pub fn routes(of: &Trait, labels: Option<Vec<&String>>, logs: &[Log]) -> Markup {
     let columns_in = |log: &Log| {
-        let places: HashMap<_, _> = log.chains.labels.iter().zip(0..).collect();
-        labels.as_ref()?.iter().map(|label| places.get(label).copied()).collect::<Option<Vec<usize>>>()
+        let places = log.chains.places();
+        labels.as_ref()?.iter().map(|label| places.get(label.as_str()).copied()).collect::<Option<Vec<usize>>>()
     };
     let Some((log, columns)) = logs.iter().find_map(|log| Some((log, columns_in(log)?))) else {
         return html! { p.note { "No log here has all the rate indicators of " code { (of.name) } "." } };

@@ -7,13 +7,15 @@ use std::{
 };
 
 use super::{
-    Destination, Trace, Trait, TreeLog,
-    tasks::{Burnin, Summary, Task, Work, is_same_file},
+    Destination, Trace, Trait, TreeLog, is_same_file,
+    logs::destinations,
+    prefixed,
+    tasks::{Burnin, Summary, Task, Work},
 };
 use crate::{
     model::{BranchValues, Distribution, Model, Slot, TreeId},
     sampler::{
-        Operator, Rng,
+        Chain, Operator, Rng, Start,
         start::{self, StartError, StartingTree},
     },
 };
@@ -126,19 +128,27 @@ fn scaled(states: u64, new: u64, old: u64) -> u64 {
 
 impl Analysis {
     /// Where the first state comes from.
-    pub fn start(&self) -> crate::sampler::Start {
+    pub fn start(&self) -> Start {
         if self.is_loaded {
-            crate::sampler::Start::Loaded
+            Start::Loaded
         } else if self.starting_trees.iter().all(|(_, recipe)| recipe.is_given()) {
-            crate::sampler::Start::Given
+            Start::Given
         } else {
-            crate::sampler::Start::Drawn
+            Start::Drawn
         }
     }
 
     /// Draws a valid first state.
     pub fn initialise(&mut self, rng: &mut Rng) -> Result<(), StartError> {
         start::initialise(&mut self.model, &self.starting_trees, &self.operators, rng)
+    }
+
+    /// The chain at its start, which takes the model with it.
+    pub fn take_chain(&mut self, rng: Rng) -> Chain {
+        let chain = Chain::new(std::mem::take(&mut self.model), self.operators.clone(), rng);
+        let mut chain = if self.as_written { chain } else { chain.with_own_moves(self.start()) };
+        self.cycle_length.into_iter().for_each(|states| chain.set_cycle_length(states));
+        chain
     }
 
     /// Sets the rate of acceptance that adapting operators seek. Without one, they stop adapting.
@@ -150,8 +160,12 @@ impl Analysis {
 
     /// The files of the trace and tree logs.
     pub fn log_files(&self) -> impl Iterator<Item = &Destination> {
-        let traces = self.traces.iter().map(|trace| &trace.destination);
-        traces.chain(self.tree_logs.iter().map(|log| &log.destination)).flatten()
+        destinations(&self.traces, &self.tree_logs)
+    }
+
+    /// The same, and then those of the tasks after the chain.
+    pub fn all_log_files(&self) -> impl Iterator<Item = &Destination> {
+        self.log_files().chain(self.after.iter().flat_map(Task::log_files))
     }
 
     /// Every file that the chain writes, if it ends at this state.
@@ -207,10 +221,7 @@ impl Analysis {
     }
 
     fn move_files(&mut self, folder: &Path, prefix: &str, overwrite: bool, as_beast: bool) {
-        let rename = |path: &mut PathBuf| {
-            let name = OsString::from_iter([prefix.as_ref(), path.file_name().unwrap_or_default()]);
-            *path = folder.join(path.with_file_name(name));
-        };
+        let rename = |path: &mut PathBuf| *path = folder.join(prefixed(path, prefix));
         let redirect = |traces: &mut [Trace], tree_logs: &mut [TreeLog]| {
             let traces = traces.iter_mut().map(|trace| &mut trace.destination);
             for destination in traces.chain(tree_logs.iter_mut().map(|log| &mut log.destination)).flatten() {
@@ -218,8 +229,7 @@ impl Analysis {
                 destination.overwrite |= overwrite;
             }
         };
-        let logs = self.log_files().chain(self.after.iter().flat_map(Task::log_files));
-        let written: Vec<_> = logs.map(|log| log.path.clone()).collect();
+        let written: Vec<_> = self.all_log_files().map(|log| log.path.clone()).collect();
         let follow = |files: &mut [PathBuf], is_path: bool| {
             for file in files {
                 let is_prefixed = is_path && as_beast || written.iter().any(|log| is_same_file(log, file));

@@ -182,10 +182,8 @@ impl<'m> Draw<'m> {
         let tree = self.tree;
         match *drawn {
             Drawn::States(place) => {
-                let node = place.map_or(tree.root(), |(clade, stem)| {
-                    let ancestor = self.model.inputs()[clade].ancestor();
-                    tree.parent(ancestor).filter(|_| stem).unwrap_or(ancestor)
-                });
+                let node = place
+                    .map_or(tree.root(), |(clade, stem)| self.model.inputs()[clade].node(self.model.state(), stem));
                 let states = self.ancestry.as_ref().map_or(Vec::new(), |ancestry| ancestry.states_at(tree, node));
                 let mut text = String::new();
                 self.push_states(&mut text, &states);

@@ -55,16 +55,6 @@ pub struct Run {
     names: Names,
 }
 
-impl Analysis {
-    /// The chain at its start, which takes the model with it.
-    pub fn take_chain(&mut self, rng: Rng) -> Chain {
-        let chain = Chain::new(std::mem::take(&mut self.model), self.operators.clone(), rng);
-        let mut chain = if self.as_written { chain } else { chain.with_own_moves(self.start()) };
-        self.cycle_length.into_iter().for_each(|states| chain.set_cycle_length(states));
-        chain
-    }
-}
-
 impl Run {
     /// Continues from the store, and trims the logs to that point. If it holds nothing, the logs are replaced, and the
     /// chain starts from the analysis's valid state, whose number is `state`. `comments` head each trace.

@@ -9,6 +9,11 @@ use super::{
 };
 use crate::model::Model;
 
+/// The files of those logs that have one.
+pub fn destinations<'a>(traces: &'a [Trace], tree_logs: &'a [TreeLog]) -> impl Iterator<Item = &'a Destination> {
+    traces.iter().map(|trace| &trace.destination).chain(tree_logs.iter().map(|log| &log.destination)).flatten()
+}
+
 /// Turns states into the records of one log.
 #[derive(Clone, Debug)]
 pub enum Writer {
@@ -56,9 +61,15 @@ impl Writer {
     }
 
     /// Appends a state's record, if one is due. A row on the screen ends with `remark`.
-    pub fn push(&mut self, out: &mut String, state: u64, model: &Model, remark: impl FnOnce() -> String) {
+    pub fn push(&self, out: &mut String, state: u64, model: &Model, remark: impl FnOnce() -> String) {
+        if self.due_from(state) == Some(state) {
+            self.push_record(out, state, model, remark);
+        }
+    }
+
+    /// The same, due or not.
+    pub fn push_record(&self, out: &mut String, state: u64, model: &Model, remark: impl FnOnce() -> String) {
         match self {
-            _ if self.due_from(state) != Some(state) => {}
             Self::Trees(writer) => writer.push_tree(out, state, model),
             Self::Trace(trace) => {
                 trace.push_cells(out, state, model);
@@ -117,8 +128,8 @@ impl Logs {
     }
 
     /// One log's writer, and where its next record goes.
-    pub fn log(&mut self, index: usize) -> (&mut Writer, &mut String) {
-        (&mut self.writers[index], self.files[index].as_mut().map_or(&mut self.screen, |file| &mut file.pending))
+    pub fn log(&mut self, index: usize) -> (&Writer, &mut String) {
+        (&self.writers[index], self.files[index].as_mut().map_or(&mut self.screen, |file| &mut file.pending))
     }
 
     /// The most bytes that wait for one file.

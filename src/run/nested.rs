@@ -4,11 +4,11 @@ use std::{fs::File, io::Write, num::NonZeroU64, path::Path};
 
 use serde_json::json;
 
-use super::{Analysis, Destination, Error, check_destinations, output::RecordFile, trees::TreeWriter};
-use crate::{
-    evidence::nested::Outcome,
-    model::{Model, State},
+use super::{
+    Analysis, Destination, Error, check_destinations,
+    logs::{Logs, Writer},
 };
+use crate::evidence::nested::Outcome;
 
 /// The files that nested sampling of an analysis will write.
 #[derive(Debug)]
@@ -48,41 +48,20 @@ impl NestedOutput {
         self.results.write(|out| writeln!(out, "{results:#}"))?;
 
         let Analysis { mut model, traces, tree_logs, .. } = self.analysis;
-        let intervals = traces.iter().filter(|trace| trace.destination.is_some()).map(|trace| trace.every);
-        let spacing =
-            intervals.chain(tree_logs.iter().map(|log| log.every)).flatten().next().map_or(1, NonZeroU64::get);
+        let mut writers = Writer::all(&traces, &tree_logs, &model);
+        writers.retain(|writer| writer.destination().is_some());
+        let spacing = writers.iter().find_map(Writer::every).map_or(1, NonZeroU64::get);
         let note = format!("Nested sampling: posterior samples in random order, ESS {:.0}, no burn-in", outcome.ess);
-        let (comments, samples) = ([comments, &[note]].concat(), (&outcome.samples[..], spacing));
-        for trace in traces {
-            let Some(Destination { path, .. }) = &trace.destination else { continue };
-            let mut file = RecordFile::open(path, "", None)?;
-            trace.push_header(&mut file.pending, &comments);
-            write_samples(file, &mut model, samples, |out, number, model| {
-                trace.push_cells(out, number, model);
-                out.push('\n');
-            })?;
-        }
-        for log in tree_logs {
-            let mut writer = TreeWriter::new(log, &model);
-            let Some(Destination { path, .. }) = &writer.log.destination else { continue };
-            let mut file = RecordFile::open(path, writer.closing(), None)?;
-            writer.push_header(&mut file.pending, &model);
-            write_samples(file, &mut model, samples, |out, number, model| writer.push_tree(out, number, model))?;
-        }
-        Ok(())
+        let (comments, mut logs) = ([comments, &[note]].concat(), Logs::default());
+        writers.into_iter().try_for_each(|writer| logs.open(writer, &model, &comments, None))?;
+        outcome.samples.iter().zip(0u64..).try_for_each(|(state, row)| {
+            model.state_mut().clone_from(state);
+            model.reset();
+            for index in 0..logs.writers.len() {
+                let (writer, out) = logs.log(index);
+                writer.push_record(out, row.saturating_mul(spacing), &model, String::new);
+            }
+            logs.write_files()
+        })
     }
-}
-
-fn write_samples(
-    mut file: RecordFile,
-    model: &mut Model,
-    (samples, spacing): (&[State], u64),
-    mut push: impl FnMut(&mut String, u64, &Model),
-) -> Result<(), Error> {
-    samples.iter().zip(0u64..).try_for_each(|(state, row)| {
-        model.state_mut().clone_from(state);
-        model.reset();
-        push(&mut file.pending, row.saturating_mul(spacing), model);
-        file.flush()
-    })
 }

@@ -56,7 +56,7 @@ pub fn push_exact(out: &mut String, value: f64) {
 }
 
 /// `value` as Java's `Double.toString` writes it.
-pub(super) fn exact(value: f64) -> String {
+pub fn exact(value: f64) -> String {
     let mut out = String::new();
     push_exact(&mut out, value);
     out

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashSet,
+    ffi::OsString,
     fs::{self, File, OpenOptions},
     io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
@@ -31,6 +32,17 @@ impl Destination {
         });
         written.map_err(|source| Error::writing(&self.path, source))
     }
+}
+
+/// Whether two paths are spellings of one.
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    first == second || whole(first).is_some_and(|first| Some(first) == whole(second))
+}
+
+/// A path with some text before its file's name.
+pub fn prefixed(path: &Path, prefix: &str) -> PathBuf {
+    path.with_file_name(OsString::from_iter([prefix.as_ref(), path.file_name().unwrap_or_default()]))
 }
 
 /// Shows that every destination can be written, without leaving a file behind or changing one.

@@ -100,7 +100,7 @@ impl TreeWriter {
         out.push_str(&nexus::header(self.order.iter().map(|&tip| &*taxa[tip]), self.log.numbered));
     }
 
-    pub fn push_tree(&mut self, out: &mut String, state: u64, model: &Model) {
+    pub fn push_tree(&self, out: &mut String, state: u64, model: &Model) {
         append(out, format_args!("tree STATE_{state}"));
         let (mut separator, mut draws) = (" [&", Draws::new(model, state));
         for columns in &self.log.annotations {

@@ -5,41 +5,12 @@ use std::path::PathBuf;
 
 use rayon::prelude::*;
 
-use super::convergence::{Chains, shortest_interval};
+use super::Sample;
+use super::chains::Chains;
 use crate::data::lines::FileError;
 use crate::data::newick;
 use crate::data::species::Species;
 use crate::data::tree::{Node, Step};
-
-/// One column's samples, in order of size.
-#[derive(Clone, Debug)]
-pub struct Marginal {
-    /// Their mean.
-    pub mean: f64,
-    /// The shortest interval that holds 95% of them.
-    pub hpd: [f64; 2],
-    /// The samples.
-    pub sorted: Vec<f64>,
-}
-
-impl Marginal {
-    /// Of one sample or more.
-    pub fn of(mut sorted: Vec<f64>) -> Self {
-        sorted.sort_unstable_by(f64::total_cmp);
-        Self { mean: sorted.iter().sum::<f64>() / sorted.len() as f64, hpd: shortest_interval(&sorted, 0.95), sorted }
-    }
-
-    /// The sample that this share of them lies below.
-    pub fn quantile(&self, share: f64) -> f64 {
-        self.sorted[((share * self.sorted.len() as f64) as usize).min(self.sorted.len() - 1)]
-    }
-
-    /// The share of samples outside a range.
-    pub fn outside(&self, [lower, upper]: [f64; 2]) -> f64 {
-        let inside = self.sorted.partition_point(|&age| age <= upper) - self.sorted.partition_point(|&age| age < lower);
-        1.0 - inside as f64 / self.sorted.len() as f64
-    }
-}
 
 /// The posterior of a dated species tree.
 #[derive(Clone, Debug)]
@@ -47,7 +18,7 @@ pub struct Ages<'a> {
     species: &'a Species,
     labels: Vec<String>,
     /// Every column, from the root's age on.
-    columns: Vec<Marginal>,
+    columns: Vec<Sample>,
 }
 
 /// With four decimals, as in MCMCTree, or as many more as give three figures.
@@ -73,12 +44,12 @@ impl<'a> Ages<'a> {
             ));
         }
         let columns =
-            (0..chains.labels.len()).into_par_iter().map(|column| Marginal::of(chains.pooled(column))).collect();
+            (0..chains.labels.len()).into_par_iter().map(|column| Sample::new(chains.pooled(column))).collect();
         Ok(Self { species, labels: chains.labels, columns })
     }
 
     /// The age of a node that is no tip.
-    pub fn of(&self, node: Node) -> &Marginal {
+    pub fn of(&self, node: Node) -> &Sample {
         &self.columns[node - self.species.tree.tip_count()]
     }
 
@@ -152,7 +123,7 @@ impl<'a> Ages<'a> {
         writeln!(out, "\nPosterior mean (95% Equal-tail CI) (95% HPD CI) HPD-CI-width\n")?;
         for ((label, column), node) in self.labels.iter().zip(&self.columns).zip(self.species.tree.root()..).take(count)
         {
-            let Marginal { mean, hpd: [low, high], .. } = *column;
+            let Sample { mean, hpd: [low, high], .. } = *column;
             let [mean, from, to, width, low, high] =
                 [mean, column.quantile(0.025), column.quantile(0.975), high - low, low, high].map(shown);
             let clade = (node < self.species.tree.node_count()).then(|| format!("  {}", self.species.clade(node)));

@@ -1,5 +1,6 @@
 //! The traces of one or more chains of the same analysis, in memory.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -70,6 +71,11 @@ impl Chains {
         let chains: Vec<_> = readers.into_par_iter().map(read).collect();
         let (chains, texts) = chains.into_iter().collect::<Result<_, _>>()?;
         Ok((Self { chains, labels }, texts))
+    }
+
+    /// The place of the first column with each label.
+    pub fn places(&self) -> HashMap<&str, usize> {
+        self.labels.iter().enumerate().rev().map(|(place, label)| (label.as_str(), place)).collect()
     }
 
     /// The number of rows after the burn-in, in all chains.

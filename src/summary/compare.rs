@@ -230,7 +230,8 @@ fn cautious_spread(of: &Distribution) -> Option<Estimate> {
 
 fn compare_trees(runs: [&Clades; 2]) -> TopologyFinding {
     if runs[0].taxa != runs[1].taxa {
-        let only_in = |run: usize| runs[run].taxa.iter().filter(move |taxon| !runs[1 - run].taxa.contains(taxon));
+        let taxa = &runs.map(|run| run.taxa.iter().collect::<HashSet<_>>());
+        let only_in = |run: usize| runs[run].taxa.iter().filter(move |taxon| !taxa[1 - run].contains(taxon));
         return TopologyFinding::OtherTaxa(only_in(0).chain(only_in(1)).cloned().collect());
     }
     let shares = runs.map(|run| run.clades.iter().map(|clade| (&clade.members, clade.frequency)).collect());

@@ -11,12 +11,14 @@ pub mod compare;
 pub mod convergence;
 pub mod ess;
 pub mod root_to_tip;
+mod sample;
 pub mod significance;
 mod statistics;
 mod stored;
 mod text;
 
 pub use burn_in::BurnIn;
+pub use sample::Sample;
 pub use stored::Summary;
 pub use text::{Category, LONGEST_TEXT};
 

@@ -21,10 +21,10 @@ use super::{
 use crate::{
     evidence::bets::{Report, Variant},
     input::{
-        Severity, Source,
+        Source,
         variants::{Family, Parsed, Refusal},
     },
-    run::{self, Claim, Destination, check_destinations},
+    run::{self, Claim, Destination, check_destinations, is_same_file},
     sampler::Rng,
 };
 
@@ -86,8 +86,7 @@ impl Test<'_> {
             let estimated = variants.iter().filter(|&&variant| self.arguments.is_estimated(variant));
             files.extend(estimated.map(|&variant| self.log_file(variant)).chain([self.file(JSON)]));
         }
-        let input = self.arguments.input.canonicalize().ok();
-        if let Some(file) = files.iter().find(|file| input.is_some() && file.path.canonicalize().ok() == input) {
+        if let Some(file) = files.iter().find(|file| is_same_file(&file.path, &self.arguments.input)) {
             return Err(Failure::Message(format!("{}: this is the input; give another --output", file.path.display())));
         }
         let checkpoints = self.folder.join(CHECKPOINTS);
@@ -167,9 +166,7 @@ impl Test<'_> {
 
 fn refused(Refusal { source, problems }: &Refusal) -> Failure {
     analysis::show(source, problems);
-    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count();
-    let plural = if errors == 1 { "" } else { "s" };
-    Failure::Message(format!("{} cannot be tested, because of {errors} error{plural}", source.name))
+    analysis::unfit(source, problems, "tested")
 }
 
 /// A group of options as it is when none of them is given.

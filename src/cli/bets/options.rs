@@ -7,13 +7,12 @@ use clap::value_parser;
 use crate::{
     cli::{
         new::{DateOptions, ModelOptions},
-        options::ReadOptions,
-        options::Threads,
+        options::{ReadOptions, Threads},
         session::{self, Identity},
+        values::positive,
     },
     evidence::bets::{ClockKind, Dates, Variant},
     input::{
-        FromText, Positive,
         template::Clock,
         variants::{RootBound, Settings},
     },
@@ -107,10 +106,6 @@ impl Args {
     pub fn is_estimated(&self, variant: Variant) -> bool {
         !matches!(variant.dates, Dates::Permuted(number) if number > self.permutations)
     }
-}
-
-fn positive(text: &str) -> Result<f64, &'static str> {
-    Positive::from_text(text).map(|number| number.0).ok_or("expected a number above zero")
 }
 
 fn root_bound(text: &str) -> Result<RootBound, &'static str> {

@@ -2,33 +2,24 @@
 
 use std::io::{Result, Write};
 
-use crate::evidence::bets::{CUT_OFF, Comparison, Dates, Design, Figure, Marginal, Randomisation, Report, Verdict};
+use crate::cli::table::aligned;
+use crate::evidence::bets::{CUT_OFF, Dates, Design, Figure, MeanAndInterval, Randomisation, Report, Verdict};
 
 /// Writes rows with their columns aligned, and an empty line.
 fn table<const N: usize>(out: &mut impl Write, head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> Result<()> {
-    let rows: Vec<_> = std::iter::once(head.map(str::to_owned)).chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: [usize; N] = std::array::from_fn(width);
-    for row in &rows {
-        let cells: Vec<_> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
-        writeln!(out, "{}", cells.join("   ").trim_end())?;
-    }
-    writeln!(out)
+    writeln!(out, "{}", aligned(&head, rows.map(Vec::from), "   ", |_| false))
 }
 
-fn intervals(marginals: &[Marginal]) -> String {
-    let one = |of: &Marginal| format!("{} [{}, {}]", Figure(of.mean), Figure(of.lower), Figure(of.upper));
+fn intervals(marginals: &[MeanAndInterval]) -> String {
+    let one = |of: &MeanAndInterval| format!("{} [{}, {}]", Figure(of.mean), Figure(of.lower), Figure(of.upper));
     marginals.iter().map(one).collect::<Vec<_>>().join("; ")
 }
 
 /// Writes what is known before any chain runs.
 pub fn design(out: &mut impl Write, design: &Design) -> Result<()> {
     writeln!(out, "The sampling window is {}.", Figure(design.window))?;
-    design.priors.iter().try_for_each(|note| writeln!(out, "{note}"))?;
-    match design.undated_rate {
-        Some(rate) => writeln!(out, "The undated models fix the rate at {rate}, which can favour the dated ones.\n")?,
-        None => writeln!(out, "The dated and undated models differ only in their dates.\n")?,
-    }
+    design.notes().try_for_each(|note| writeln!(out, "{note}"))?;
+    writeln!(out)?;
     let lines = design.trees.iter().map(|tree| {
         let Some(line) = &tree.root_to_tip else { return [&tree.name, "-", "-", "-"].map(str::to_owned) };
         let age = line.root_date.map_or("-".into(), |date| Figure(design.last_date - date).to_string());
@@ -56,11 +47,11 @@ pub fn print(out: &mut impl Write, report: &Report) -> Result<()> {
         [model.variant.to_string(), estimate, shown(&model.posterior.rates), shown(&model.posterior.root_ages)]
     });
     table(out, ["Model", "Log marginal likelihood", "Rate [95% HPD]", "Root's age [95% HPD]"], models)?;
-    let versus = |factor: &Comparison| format!("{} against {}", factor.dated, factor.other);
+
     let factors = report
         .bayes_factors
         .iter()
-        .map(|factor| [versus(factor), factor.log_bayes_factor.to_string(), Comparison::in_words(factor)]);
+        .map(|factor| [factor.pair(), factor.log_bayes_factor.to_string(), factor.in_words()]);
     table(out, ["Comparison", "Log Bayes factor", ""], factors)?;
     if !report.date_randomisation.is_empty() {
         let has_several_rates = report.date_randomisation.iter().any(|test| test.rate > 0);
@@ -73,11 +64,7 @@ pub fn print(out: &mut impl Write, report: &Report) -> Result<()> {
         "Verdict: {}.",
         if *signal { "the data have temporal signal" } else { "no temporal signal is shown" }
     )?;
-    let (pair, factor) = (versus(overall), overall.log_bayes_factor);
-    writeln!(
-        out,
-        "The best models, {pair}, give {factor}: {}. Signal needs {CUT_OFF}.",
-        Comparison::in_words(overall)
-    )?;
+    let (pair, factor) = (overall.pair(), overall.log_bayes_factor);
+    writeln!(out, "The best models, {pair}, give {factor}: {}. Signal needs {CUT_OFF}.", overall.in_words())?;
     cautions.iter().try_for_each(|caution| writeln!(out, "Caution: {caution}"))
 }

@@ -3,6 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
+use crate::cli::table::{number, write_table};
+use crate::report::number::counted;
 use crate::summary::Summary;
 use crate::summary::clades::RAREST_KEPT;
 use crate::summary::compare::{CladeFinding, ColumnFinding, Comparison, Outcome, TopologyFinding};
@@ -137,41 +139,8 @@ fn is_below(outcome: &Outcome, ess: f64) -> bool {
     matches!(outcome, Outcome::Tested { mean, .. } if mean.ess[0].min(mean.ess[1]) < ess)
 }
 
-/// Names go on the left, numbers line up on the right, and a remark ends the row.
-pub(in crate::cli) fn write_table(
-    out: &mut Formatter,
-    header: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
-) -> fmt::Result {
-    let rows: Vec<Vec<String>> =
-        [header.iter().map(|&title| title.to_owned()).collect()].into_iter().chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..header.len()).map(width).collect();
-    for row in &rows {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
-            let padding = " ".repeat(width - cell.chars().count());
-            if column == 0 || column == header.len() - 1 { format!("{cell}{padding}") } else { padding + cell }
-        });
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
-    }
-    Ok(())
-}
-
-/// Six significant figures, and two decimals at least so that large log densities can be told apart.
-pub(in crate::cli) fn number(value: f64) -> String {
-    match value.abs().log10().floor() {
-        _ if value == 0.0 => "0".to_owned(),
-        magnitude @ -2.0..9.0 => format!("{value:.*}", (5.0 - magnitude).max(2.0) as usize),
-        _ => format!("{value:.5e}"),
-    }
-}
-
 fn name_list<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
     let hidden = names.len().saturating_sub(TAXA_SHOWN);
     let shown = names.take(TAXA_SHOWN).map(String::as_str).collect::<Vec<_>>().join(", ");
     if hidden == 0 { shown } else { format!("{shown} and {hidden} more") }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

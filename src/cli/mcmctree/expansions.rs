@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::first_loci;
 use crate::{
-    cli::{Failure, analysis::read_file, combine, tell},
+    cli::{Failure, analysis::read_file, output, tell},
     data::{lines::FileError, patterns::Patterns},
     fit::{SiteKind, fit_lengths, with_data},
     input::mcmctree::{Dating, Evidence},
@@ -37,7 +37,7 @@ impl<'a> Origin<'a> {
 
     /// Writes each locus's likeliest branch lengths with their derivatives.
     pub fn expand(&self, file: &Path, overwrite: bool) -> Result<(), Failure> {
-        let destination = combine::destination(file, overwrite, &self.dating.inputs())?;
+        let destination = output::destination(file, overwrite, &self.dating.inputs())?;
         let fit = |(index, patterns)| {
             let cause = || format!("locus {} has data for fewer than three species; use `usedata = 1`", index + 1);
             let (tree, patterns) = with_data(&self.dating.species.tree, patterns)
@@ -72,5 +72,5 @@ pub fn provide(dating: &Dating, file: &Path, overwrite: bool) -> Result<(), Fail
     dating.analysis(&Evidence::None)?;
     origin.expand(file, true)?;
     let text = format!("{}{:x}\n", own_hash()?, origin.hash());
-    Ok(combine::destination(note.as_ref(), true, &[])?.write(|out| out.write_all(text.as_bytes()))?)
+    Ok(output::destination(note.as_ref(), true, &[])?.write(|out| out.write_all(text.as_bytes()))?)
 }

@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use rand::SeedableRng;
 
 use self::expansions::Origin;
-use super::{Failure, chains, launch, options::RunOptions, print, tell, units};
+use super::{Failure, launch, options::RunOptions, output, print, tell};
 use crate::{
     data::{expansion::Expansion, lines::FileError},
     input::{
         Source,
         mcmctree::{Control, Data, Dating, Evidence},
     },
-    run::{Analysis, Destination, check_destinations, tasks::is_same_file},
+    run::{Analysis, Destination, check_destinations, is_same_file, prefixed},
     sampler::Rng,
-    summary::ages::{Ages, Marginal},
+    summary::{Sample, ages::Ages},
 };
 
 #[derive(Debug, clap::Args)]
@@ -32,7 +32,7 @@ pub fn run(Args { file, run: mut options }: Args, typed: &str) -> Result<(), Fai
     if options.nested.nested_sampling {
         return Err(Failure::Message("--nested-sampling is not supported with a control file".into()));
     }
-    let folder = file.parent().filter(|_| options.working).unwrap_or(Path::new(""));
+    let folder = output::folder_of(&file, options.working);
     let dating = Dating::new(Control::read(&file)?, folder)?;
     dating.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}\n")));
     options.seed = options.seed.or(dating.control.seed);
@@ -41,7 +41,7 @@ pub fn run(Args { file, run: mut options }: Args, typed: &str) -> Result<(), Fai
 }
 
 /// Samples of each age under the prior.
-pub fn prior_ages(dating: &Dating) -> Result<Vec<Marginal>, Failure> {
+pub fn prior_ages(dating: &Dating) -> Result<Vec<Sample>, Failure> {
     // The sweeps times the species.
     const WORK: usize = 1_000_000;
     let (mut analysis, mut rng, shape) = (dating.prior_on_ages()?, Rng::seed_from_u64(1), &dating.species.tree);
@@ -55,7 +55,7 @@ pub fn prior_ages(dating: &Dating) -> Result<Vec<Marginal>, Failure> {
             .zip(shape.internal_nodes())
             .for_each(|(ages, node)| ages.push(chain.model().state()[tree].height(node)));
     }
-    Ok(ages.into_iter().map(Marginal::of).collect())
+    Ok(ages.into_iter().map(Sample::new).collect())
 }
 
 struct Job<'a> {
@@ -68,9 +68,7 @@ struct Job<'a> {
 impl Job<'_> {
     /// Where a file goes, with a chain's label before its name.
     fn output(&self, name: &Path, chain: &str) -> PathBuf {
-        let (prefix, own) =
-            (self.options.prefix.as_deref().unwrap_or_default(), name.file_name().unwrap_or_default().display());
-        self.folder.join(name.with_file_name(format!("{prefix}{chain}{own}")))
+        self.folder.join(prefixed(name, &format!("{}{chain}", self.options.prefix())))
     }
 
     fn run(&self, typed: &str) -> Result<(), Failure> {
@@ -78,12 +76,12 @@ impl Job<'_> {
         if control.data == Data::Expand {
             return Origin::read(self.dating)?.expand(&self.output("out.BV".as_ref(), ""), options.overwrite);
         }
-        let label = |index| if options.chains > 1 { format!("{}.", chains::name(index)) } else { String::new() };
+
         let samples: Vec<_> =
-            (0..options.chains.into()).map(|index| self.output(&control.sample_file, &label(index))).collect();
+            (0..options.chains.into()).map(|index| self.output(&control.sample_file, &options.label(index))).collect();
         let units = &options.session.units;
         // A job that goes on replaces the summaries of its earlier samples.
-        let goes_on = options.session.resume || units.unit.is_some() || units.plans() || control.only_summarises;
+        let goes_on = options.session.resume || units.are_used() || control.only_summarises;
         let overwrite = options.overwrite || goes_on && samples.iter().all(|file| file.exists());
         let results = [&control.summary_file, Path::new("FigTree.tre")]
             .map(|name| Destination { path: self.output(name, ""), overwrite });
@@ -111,7 +109,7 @@ impl Job<'_> {
             };
             launch::carry_out(source, analysis, Default::default(), options, typed)?;
         }
-        if !units.plans() && units.unit.as_ref().is_none_or(|unit| unit == units::MERGE) {
+        if units.concludes() {
             let (ages, [summary, tree]) = (Ages::read(species, &samples, 0.0)?, &results);
             summary.write(|out| ages.write_summary(out))?;
             tree.write(|out| ages.write_tree(out))?;

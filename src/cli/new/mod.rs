@@ -11,9 +11,9 @@ pub use self::dates::DateOptions;
 use super::{Failure, tell};
 pub use crate::input::template::ModelOptions;
 use crate::{
-    data::{lines::FileError, sequences::Sequences},
+    data::sequences::Sequences,
     input::template::{ChainOptions, Estimator, Template},
-    run::{Destination, check_destinations},
+    run::{Destination, check_destinations, is_same_file},
 };
 
 /// Fewer samples than this give no usable working prior.
@@ -40,9 +40,7 @@ pub struct Args {
 pub fn run(Args { alignment, output, overwrite, dates, model, chain }: &Args) -> Result<(), Failure> {
     let output =
         output.clone().unwrap_or_else(|| Path::new(alignment.file_name().unwrap_or_default()).with_extension("xml"));
-    let is_output =
-        |input: &PathBuf| input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|it| it == input));
-    if dates.dates.iter().chain([alignment]).any(is_output) {
+    if dates.dates.iter().chain([alignment]).any(|input| is_same_file(input, &output)) {
         return Err(Failure::Message(format!("{}: this is an input; give another --output", output.display())));
     }
     let destination = Destination { path: output.clone(), overwrite: *overwrite };
@@ -69,15 +67,14 @@ fn build(
     chain: &ChainOptions,
     name: &str,
 ) -> Result<String, Failure> {
-    let failure = |error: FileError| Failure::Message(error.to_string());
-    let sequences = Sequences::read(alignment).map_err(failure)?;
+    let sequences = Sequences::read(alignment)?;
     tell(format_args!("Read {} sequences of {} sites.\n", sequences.records.len(), sequences.site_count()));
     if !sequences.unused.is_empty() {
         tell(format_args!("warning: the file's `{}` commands are not used\n", sequences.unused.join("`, `")));
     }
-    let sampling = dates.read(&sequences).map_err(failure)?;
+    let sampling = dates.read(&sequences)?;
     tell(format_args!("{}.\n", sampling.as_ref().map_or("No dates: all tips are of one time", |it| &it.account)));
-    let template = Template::new(&sequences, sampling.as_ref(), model).map_err(failure)?;
+    let template = Template::new(&sequences, sampling.as_ref(), model)?;
     tell(format_args!("{}\n", template.summary()));
     Ok(template.xml(chain, name))
 }

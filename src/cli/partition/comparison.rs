@@ -3,17 +3,18 @@
 use std::io::{self, Write};
 
 use crate::{
+    cli::table::aligned,
     data::{species::Species, tree::Node},
     input::mcmctree::Dating,
     report::number::{estimate, interval},
-    summary::ages::{Ages, Marginal},
+    summary::{Sample, ages::Ages},
 };
 
 /// An age leaves its calibration if its posterior has this much more beyond the bounds than the calibration has.
 const EXCESS: f64 = 0.05;
 
 /// The share of an age that lies beyond its calibration's bounds, if that is too much.
-fn beyond(dating: &Dating, node: Node, age: &Marginal) -> Option<f64> {
+fn beyond(dating: &Dating, node: Node, age: &Sample) -> Option<f64> {
     let [lower, upper] = dating.calibrations[node]?.bounds();
     let allowed: f64 = lower.iter().chain(&upper).map(|bound| bound.tail).sum();
     Some(age.outside([lower.map_or(0.0, |it| it.age), upper.map_or(f64::INFINITY, |it| it.age)]))
@@ -21,7 +22,7 @@ fn beyond(dating: &Dating, node: Node, age: &Marginal) -> Option<f64> {
 }
 
 /// The schemes whose intervals for a node do not meet this one.
-fn apart<'a>(schemes: &'a [(String, Ages)], node: Node, age: &Marginal) -> Vec<&'a str> {
+fn apart<'a>(schemes: &'a [(String, Ages)], node: Node, age: &Sample) -> Vec<&'a str> {
     let is_apart = |[low, high]: [f64; 2]| low > age.hpd[1] || high < age.hpd[0];
     schemes.iter().filter(|(_, ages)| is_apart(ages.of(node).hpd)).map(|(name, _)| &name[..]).collect()
 }
@@ -31,7 +32,7 @@ pub fn write_table(out: &mut dyn Write, dating: &Dating, schemes: &[(String, Age
     for node in dating.species.tree.internal_nodes() {
         let (column, clade) = (Species::column(node), dating.species.clade(node).replace(char::is_control, " "));
         for (name, ages) in schemes {
-            let age @ Marginal { mean, hpd: [low, high], .. } = ages.of(node);
+            let age @ Sample { mean, hpd: [low, high], .. } = ages.of(node);
             let (others, leaves) = (apart(schemes, node, age).join(","), beyond(dating, node, age).is_some());
             writeln!(out, "{column}\t{clade}\t{name}\t{mean}\t{low}\t{high}\t{others}\t{leaves}")?;
         }
@@ -40,9 +41,7 @@ pub fn write_table(out: &mut dyn Write, dating: &Dating, schemes: &[(String, Age
 }
 
 pub fn show(out: &mut dyn Write, dating: &Dating, schemes: &[(String, Ages)]) -> io::Result<()> {
-    let mut rows =
-        vec![Vec::from_iter(["node".to_owned()].into_iter().chain(schemes.iter().map(|scheme| scheme.0.clone())))];
-    let mut notes = Vec::new();
+    let (mut rows, mut notes) = (Vec::new(), Vec::new());
     for node in dating.species.tree.internal_nodes() {
         let (row, named) = (
             rows.push_mut(vec![Species::column(node)]),
@@ -68,12 +67,8 @@ pub fn show(out: &mut dyn Write, dating: &Dating, schemes: &[(String, Ages)]) ->
         }
     }
     writeln!(out, "\nMean ages, with 95% HPD intervals:\n")?;
-    let widths: Vec<_> =
-        (0..=schemes.len()).map(|column| rows.iter().map(|row| row[column].len()).max().unwrap_or(0)).collect();
-    for row in &rows {
-        let line: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
-        writeln!(out, "{}", line.trim_end())?;
-    }
+    let heading: Vec<_> = ["node"].into_iter().chain(schemes.iter().map(|scheme| &scheme.0[..])).collect();
+    write!(out, "{}", aligned(&heading, rows, "  ", |_| false))?;
     if notes.is_empty() {
         notes.push("All intervals overlap, and no age leaves its calibration.".into());
     }

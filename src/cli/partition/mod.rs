@@ -63,7 +63,7 @@ pub struct Args {
     #[arg(long, requires = "date")]
     resume: bool,
     /// Run each scheme's chain until it has this effective sample size
-    #[arg(long, value_name = "N", requires = "date", value_parser = super::options::parse_ess)]
+    #[arg(long, value_name = "N", requires = "date", value_parser = super::values::ess)]
     until_ess: Option<f64>,
     #[command(flatten)]
     threads: Threads,

@@ -4,10 +4,11 @@ use rand::seq::SliceRandom;
 use serde_json::{Value, json};
 
 use super::{
-    Failure, given,
+    given,
     options::{Ages, Args, MAX_TIPS, Scenario},
 };
 use crate::{
+    cli::{Failure, refusal},
     data::tree::{Node, Tree},
     model::{Demography, Growth, State},
     sampler::Rng,
@@ -29,10 +30,6 @@ pub struct Drawn {
     pub model: Value,
 }
 
-fn refusal(cause: impl ToString) -> Failure {
-    Failure::Message(cause.to_string())
-}
-
 fn tip_heights(tree: &Tree) -> Vec<f64> {
     (0..tree.tip_count()).map(|tip| tree.height(tip)).collect()
 }
@@ -40,7 +37,7 @@ fn tip_heights(tree: &Tree) -> Vec<f64> {
 pub fn draw(args: &Args, rng: &mut Rng) -> Result<Drawn, Failure> {
     let options = &args.coalescent;
     if let Some(path) = &args.tree {
-        let tree = given::read(path).map_err(refusal)?;
+        let tree = given::read(path)?;
         Ok(Drawn { ages: tip_heights(&tree), tree, model: json!({ "file": path.to_string_lossy() }) })
     } else if !options.samples.is_empty() || !options.clade.is_empty() {
         draw_coalescent(args, &options.clade, (1.0, 0.0), rng)

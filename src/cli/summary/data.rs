@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Args, Column, Findings};
-use crate::run::NumberFormat;
+use crate::run::exact;
 
 const HEADER: &str = "file label samples mean standard_error deviation median hpd_lower hpd_upper half_hpd_lower \
     half_hpd_upper ess cautious_ess r_hat";
@@ -52,10 +52,4 @@ pub(super) fn write_short(out: &mut dyn Write, findings: &Findings, args: &Args)
 
 fn tab_separated(out: &mut dyn Write) -> csv::Writer<&mut dyn Write> {
     csv::WriterBuilder::new().delimiter(b'\t').from_writer(out)
-}
-
-fn exact(value: f64) -> String {
-    let mut text = String::new();
-    NumberFormat::Exact.push(&mut text, value);
-    text
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Column, Findings};
-use crate::cli::compare::report::{number, write_table};
+use crate::cli::table::{number, write_table};
 use crate::summary::MIN_SAMPLES;
 use crate::summary::convergence::{CladeDiagnosis, ENOUGH_ESS, HIGHEST_R_HAT};
 

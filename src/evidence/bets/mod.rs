@@ -10,7 +10,7 @@ mod verdict;
 use std::fmt;
 
 pub use figure::Figure;
-pub use posterior::{Marginal, Posterior, Watch, free_rates};
+pub use posterior::{MeanAndInterval, Posterior, Watch, free_rates};
 use rand::SeedableRng;
 pub use randomisation::{Randomisation, Sampling};
 use serde::{Deserialize, Serialize};
@@ -95,6 +95,16 @@ pub struct Design {
     pub undated_rate: Option<f64>,
     /// Each change to the file's priors, in a sentence.
     pub priors: Vec<String>,
+}
+
+impl Design {
+    /// How the models' priors differ from the file's and from each other, in a sentence each.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        self.priors.iter().cloned().chain([match self.undated_rate {
+            Some(rate) => format!("The undated models fix the rate at {rate}, which can favour the dated ones."),
+            None => "The dated and undated models differ only in their dates.".into(),
+        }])
+    }
 }
 
 /// What is known of a tree before any chain runs.

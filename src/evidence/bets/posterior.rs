@@ -5,14 +5,15 @@ use serde::{Deserialize, Serialize};
 use crate::{
     model::{Entry, Model, RateSummary, Slot, Statistic, TreeLikelihood},
     sampler::{Dimensions, Operator},
-    summary::ess::{Mixing, mean_and_deviation},
+    summary::{
+        Sample,
+        ess::{Mixing, mean_and_deviation},
+    },
 };
-
-const COVERAGE: f64 = 0.95;
 
 /// The posterior of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Marginal {
+pub struct MeanAndInterval {
     /// The mean.
     pub mean: f64,
     /// The lower end of the shortest interval that holds 95% of the samples.
@@ -23,14 +24,10 @@ pub struct Marginal {
     pub ess: Option<f64>,
 }
 
-impl Marginal {
+impl MeanAndInterval {
     /// Summarises a chain's positive values, of which there is at least one.
     pub fn of(series: &[f64]) -> Self {
-        let mut sorted = series.to_vec();
-        sorted.sort_unstable_by(f64::total_cmp);
-        let intervals = sorted.windows((COVERAGE * sorted.len() as f64).ceil() as usize);
-        let ends = intervals.map(|inside| (inside[0], inside[inside.len() - 1]));
-        let (lower, upper) = ends.min_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0))).expect("there are samples");
+        let [lower, upper] = Sample::new(series.to_vec()).hpd;
         // A fixed rate's mean over the branches varies by rounding.
         let varies = upper - lower > 1e-9 * upper;
         let logarithms: Vec<_> = series.iter().map(|value| value.ln()).collect();
@@ -43,9 +40,9 @@ impl Marginal {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Posterior {
     /// For each clock, the mean rate over the tree's length.
-    pub rates: Vec<Marginal>,
+    pub rates: Vec<MeanAndInterval>,
     /// For each tree, the root's age before the last sample.
-    pub root_ages: Vec<Marginal>,
+    pub root_ages: Vec<MeanAndInterval>,
 }
 
 /// A likelihood for each clock, with the number that sets its rate if that is free, and whether it is the clock's own.
@@ -110,7 +107,8 @@ impl Watch {
 
     /// The summary of the samples after a share of them.
     pub fn posterior(&self, burn_in: f64) -> Posterior {
-        let summary = |(_, series): &(_, Vec<f64>)| Marginal::of(&series[(burn_in * series.len() as f64) as usize..]);
+        let summary =
+            |(_, series): &(_, Vec<f64>)| MeanAndInterval::of(&series[(burn_in * series.len() as f64) as usize..]);
         Posterior {
             rates: self.rates.iter().map(summary).collect(),
             root_ages: self.root_ages.iter().map(summary).collect(),
@@ -125,7 +123,7 @@ mod tests {
     #[test]
     fn an_exponential_has_its_shortest_interval_from_zero() {
         let quantiles: Vec<_> = (0..10_000).map(|rank| -(1.0 - (f64::from(rank) + 0.5) / 1e4).ln()).collect();
-        let Marginal { mean, lower, upper, .. } = Marginal::of(&quantiles);
+        let MeanAndInterval { mean, lower, upper, .. } = MeanAndInterval::of(&quantiles);
         assert!((mean - 1.0).abs() < 1e-3 && lower < 1e-4 && (upper - 20f64.ln()).abs() < 2e-3);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{ClockKind, Dates, Marginal, ModelResult, Posterior, Variant, Watch};
+use super::{ClockKind, Dates, MeanAndInterval, ModelResult, Posterior, Variant, Watch};
 use crate::{
     evidence::Piecewise,
     model::Model,
@@ -84,7 +84,8 @@ impl Randomisation {
             let is_permuted = |variant: Variant| variant.clock == clock && matches!(variant.dates, Dates::Permuted(_));
             for (rate, real) in dated.posterior.rates.iter().enumerate() {
                 let permuted = models.iter().filter(|model| is_permuted(model.variant));
-                let others: Vec<&Marginal> = permuted.filter_map(|model| model.posterior.rates.get(rate)).collect();
+                let others: Vec<&MeanAndInterval> =
+                    permuted.filter_map(|model| model.posterior.rates.get(rate)).collect();
                 let meeting =
                     |lower, upper| others.iter().filter(|other| other.lower <= upper && lower <= other.upper).count();
                 tests.extend((!others.is_empty()).then(|| Self {

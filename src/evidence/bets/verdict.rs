@@ -41,6 +41,11 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Its two models.
+    pub fn pair(&self) -> String {
+        format!("{} against {}", self.dated, self.other)
+    }
+
     /// What it says of the dates.
     pub fn in_words(&self) -> String {
         let degree = match self.support {
@@ -181,12 +186,12 @@ mod tests {
     use super::*;
     use crate::evidence::bets::{
         ClockKind::{Relaxed, Strict},
-        Marginal, Posterior, TreeDesign,
+        MeanAndInterval, Posterior, TreeDesign,
     };
 
     /// A model whose rate and whose root's age both lie within 1 of `mean`.
     fn model(clock: ClockKind, dates: Dates, value: f64, mean: f64) -> ModelResult {
-        let marginals = vec![Marginal { mean, lower: mean - 1.0, upper: mean + 1.0, ess: Some(500.0) }];
+        let marginals = vec![MeanAndInterval { mean, lower: mean - 1.0, upper: mean + 1.0, ess: Some(500.0) }];
         let posterior = Posterior { rates: marginals.clone(), root_ages: marginals };
         let log_marginal_likelihood = Some(Estimate { value, error: 0.3 });
         ModelResult { variant: Variant { clock, dates }, log_marginal_likelihood, posterior }

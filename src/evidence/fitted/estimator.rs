@@ -10,7 +10,7 @@ use super::rung::{BATCH, Rung};
 use super::sieve::Sieve;
 use crate::evidence::mass::log_mass;
 use crate::evidence::{Estimate, Piecewise};
-use crate::model::{Model, State, TermId, TreeId};
+use crate::model::{Model, State, TermId, TreeId, TreeLikelihood};
 use crate::sampler::{Chain, Dimensions, Foreign, Operator, Packed, Rng, Snapshot, Start, UnknownSpace};
 
 /// A state space to which no working distribution can be fitted.
@@ -62,16 +62,16 @@ impl Estimator {
         if let Some((_, operator)) = dimensions.apart.first() {
             return Err(UnknownSpace(operator.clone()).into());
         }
-        let dates = model.state().slots().filter(|&slot| model.state().tip_of(slot).is_some());
-        if dates.into_iter().any(|slot| dimensions.numbers.iter().any(|number| number.slot == slot)) {
+        if dimensions.numbers.iter().any(|number| model.state().tip_of(number.slot).is_some()) {
             return Err(Unfit::SampledDates);
         }
-        let fixed = model.likelihoods().filter(|likelihood| !dimensions.clocks.contains(&likelihood.clock));
-        let mut fixed = fixed.flat_map(|likelihood| model.inputs()[likelihood.clock].branch_values());
-        if fixed.any(|values| dimensions.trees.contains(&(values.tree, true))) {
+        let has_fixed_categories = |&TreeLikelihood { clock, .. }: &TreeLikelihood| {
+            !dimensions.clocks.contains(&clock)
+                && model.inputs()[clock].branch_values().any(|values| dimensions.trees.contains(&(values.tree, true)))
+        };
+        if model.likelihoods().any(has_fixed_categories) {
             return Err(Unfit::FixedCategories);
         }
-        drop(fixed);
         let mut chain = Chain::new(model, operators, Rng::from_rng(&mut rng)).with_own_moves(start);
         chain.edit(|_| ());
         let done = Progress {

@@ -1,5 +1,7 @@
 //! A multivariate t distribution over the free numbers and the roots' heights, in unbounded coordinates.
 
+use std::collections::HashMap;
+
 use nalgebra::DVector;
 
 use crate::data::rollback::{Saved, Verdict};
@@ -23,9 +25,9 @@ impl Atlas {
     pub fn new(model: &Model, dimensions: &Dimensions) -> Self {
         let oldest_tip =
             |id: TreeId| model.state()[id].tips().iter().fold(f64::MIN, |oldest, tip| tip.height.max(oldest));
+        let powers: HashMap<_, _> = model.time_powers().collect();
         let number = |line: Line| {
-            let power = model.time_powers().find(|pair| line.is_plain() && pair.0 == line.slot);
-            (Chart::Number(line), power.map_or(0.0, |pair| pair.1))
+            (Chart::Number(line), powers.get(&line.slot).filter(|_| line.is_plain()).map_or(0.0, |&power| power))
         };
         let sums = dimensions.sums.iter().map(|sum| (Chart::Sum(sum.clone()), 0.0));
         Self {

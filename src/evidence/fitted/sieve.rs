@@ -83,9 +83,17 @@ impl Sieve {
     /// The same as constraints of monophyly, under which a prior's mass can be found. `tree` has the clades.
     pub fn into_constraints(self, tree: &Tree, model: &mut Model) -> Term {
         let contexts = Backbone::bare(tree.tip_count()).contexts(tree).expect("every tree has a root");
-        let wanted = tree.internal_nodes().filter(|&node| self.clades.contains(&contexts[node].clade));
-        let is_below = |tip, node| std::iter::successors(Some(tip), |&below| tree.parent(below)).any(|up| up == node);
-        let tips = |node| (0..tree.tip_count()).filter(|&tip| is_below(tip, node)).collect();
+        let wanted = tree.internal_nodes().filter(|&node| self.clades.binary_search(&contexts[node].clade).is_ok());
+        let tips = |node| {
+            let (mut tips, mut open) = (Vec::new(), vec![node]);
+            while let Some(node) = open.pop() {
+                match tree.children(node) {
+                    Some(children) => open.extend(children),
+                    None => tips.push(node),
+                }
+            }
+            tips
+        };
         Term::Constraint(wanted.map(|node| Statistic::Monophyly(model.add_clade(self.id, tips(node)))).collect())
     }
 }

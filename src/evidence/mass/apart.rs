@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::model::{Entry, Place, Slot, State, Statistic, Term};
+use crate::model::{Entry, Place, Slot, State, Statistic, Term, log_sum};
 use crate::sampler::Apart;
 
 /// The slots of a part.
@@ -23,8 +23,7 @@ pub(super) fn log_mass(part: &Apart, factors: &[Term], state: &State) -> Option<
         Apart::Indicators(flips) => {
             priors.iter().all(|prior| prior.1.is_sum_of(&flips.entries)).then_some(())?;
             let log_prior = |on: usize| priors.iter().map(|prior| prior.0.log_density(state, on as f64)).sum::<f64>();
-            let terms: Vec<_> = (0..=flips.entries.len()).map(|on| flips.log_measure(on) + log_prior(on)).collect();
-            crate::evidence::log_mean_exp(&terms).value + (terms.len() as f64).ln()
+            log_sum((0..=flips.entries.len()).map(|on| flips.log_measure(on) + log_prior(on)))
         }
         Apart::Reals(values) => {
             let mut laws = HashMap::new();

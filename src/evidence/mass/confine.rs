@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use super::numbers::NumberLaw;
 use super::product::{Block, Factor, Product};
-use super::{Variable, log_mass};
+use super::{Variable, log_mass, name_of_mover};
 use crate::data::rollback::Verdict;
 use crate::evidence::Estimate;
 use crate::model::{Model, Slot, TermId};
-use crate::sampler::{Chain, Interval, Operator, Rng, Space, UnknownSpace, start};
+use crate::sampler::{Chain, Interval, Rng, UnknownSpace, start};
 
 /// The cycles in the pilot's first stretches.
 const CYCLES: usize = 300;
@@ -162,10 +162,7 @@ impl Wide {
     }
 
     fn name(&self, chain: &Chain) -> String {
-        let moves = |operator: &&Operator| {
-            Space::new(chain.model().state(), std::slice::from_ref(operator)).moves_slot(self.slot)
-        };
-        let operator = || chain.operators().iter().find(moves).map_or("", |operator| &operator.name);
+        let operator = || name_of_mover(chain.model().state(), chain.operators(), self.slot);
         self.term.map_or_else(operator, |term| chain.model().name(term)).to_owned()
     }
 

@@ -8,6 +8,7 @@ use rand::RngExt;
 use super::forward::Forward;
 use super::least;
 use super::product::Product;
+use crate::evidence::estimate::effective_size;
 use crate::evidence::student::{Student, normal_scores};
 use crate::evidence::{Estimate, log_mean_exp};
 use crate::model::{Entry, Model, Slot, Term, TermId};
@@ -124,10 +125,7 @@ impl Sampler {
 /// The effective share of some draws, with their weights raised to a positive power.
 fn effective_share(draws: &[Draw], power: f64) -> f64 {
     let top = draws.iter().map(|draw| draw.log_weight).fold(f64::MIN, f64::max);
-    let weights = draws.iter().map(|draw| (power * (draw.log_weight - top)).exp());
-    let (sum, squares) =
-        weights.fold((0.0, f64::MIN_POSITIVE), |(sum, squares), weight| (sum + weight, squares + weight * weight));
-    sum * sum / squares / draws.len() as f64
+    effective_size(draws.iter().map(|draw| (power * (draw.log_weight - top)).exp())) / draws.len() as f64
 }
 
 /// The log integral, unless the weights are too uneven.

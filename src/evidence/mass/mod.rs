@@ -18,7 +18,7 @@ pub use improper::{Improper, boundless_priors, improper_priors};
 
 use self::product::Product;
 use super::Estimate;
-use crate::model::{Model, Slot, TermId, TreeId};
+use crate::model::{Model, Slot, State, TermId, TreeId};
 use crate::sampler::{Operator, Rng, Space, UnknownSpace};
 
 /// A number or a tree of the state.
@@ -52,12 +52,15 @@ pub fn log_mass(
     let is_drawn = |variable| parts.iter().any(|part| part.blocks.contains_key(&variable));
     let tips = state.trees().filter(|&tree| is_drawn(Variable::Tree(tree))).flat_map(|tree| state.tip_heights(tree));
     if let Some((_, slot)) = tips.into_iter().find(|tip| is_drawn(Variable::Number(tip.1))) {
-        let moves = |operator: &&Operator| Space::new(state, std::slice::from_ref(operator)).moves_slot(slot);
-        return Err(UnknownSpace(
-            operators.iter().find(moves).map(|operator| operator.name.clone()).unwrap_or_default(),
-        ));
+        return Err(UnknownSpace(name_of_mover(state, operators, slot).into()));
     }
     Ok(known + parts.into_iter().filter(is_proper).map(weigh).sum())
+}
+
+/// The name of the first operator that moves a slot.
+fn name_of_mover<'o>(state: &State, operators: &'o [Operator], slot: Slot) -> &'o str {
+    let moves = |operator: &&Operator| Space::new(state, std::slice::from_ref(operator)).moves_slot(slot);
+    operators.iter().find(moves).map_or("", |operator| &operator.name)
 }
 
 /// The least number in a range that passes a test, which every larger one passes too. It has eleven right digits.

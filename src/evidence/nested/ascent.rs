@@ -8,7 +8,7 @@ use super::effort::Effort;
 use super::point::{Features, Point};
 use super::{Error, Listener};
 use crate::evidence::Piecewise;
-use crate::model::State;
+use crate::model::{State, log_add};
 use crate::sampler::{Chain, Foreign, Packed, Rng, Snapshot};
 
 /// A run ends once the live points could add at most this share to the evidence, even at the peak's likelihood.
@@ -77,11 +77,6 @@ pub struct Climb {
     retune_below: f64,
     is_stuck: bool,
     record: Record,
-}
-
-pub(super) fn log_add(first: f64, second: f64) -> f64 {
-    let (low, high) = (first.min(second), first.max(second));
-    if low == f64::NEG_INFINITY { high } else { high + (low - high).exp().ln_1p() }
 }
 
 /// The logarithm of the share of the mass that the least likely of some points takes with it.

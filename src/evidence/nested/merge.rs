@@ -5,9 +5,9 @@ use rand::seq::SliceRandom;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::Outcome;
-use super::ascent::{Record, log_add, log_shell};
-use crate::evidence::Estimate;
-use crate::model::State;
+use super::ascent::{Record, log_shell};
+use crate::evidence::estimate::{Estimate, effective_size};
+use crate::model::{State, log_add};
 use crate::sampler::{Packed, Rng};
 
 /// Runs disagree if sound ones would scatter as widely with less than this probability.
@@ -61,7 +61,7 @@ fn resample<'r>(records: &'r [Record], log_shares: &[Vec<f64>], rng: &mut Rng) -
         }
     }
     let total: f64 = weighted.iter().map(|pair| pair.1).sum();
-    let count = (total * total / weighted.iter().map(|pair| pair.1 * pair.1).sum::<f64>()).round();
+    let count = effective_size(weighted.iter().map(|pair| pair.1)).round();
     let (mut samples, mut squares, mut due) = (Vec::new(), 0, rng.random::<f64>());
     for (state, weight) in weighted {
         due += count * weight / total;

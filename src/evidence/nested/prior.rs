@@ -27,7 +27,7 @@ impl<'a> Draws<'a> {
         let mut model = posterior.model().clone();
         model.set_powers(prior.iter().copied());
         model.reset();
-        let nodes: usize = model.state().trees().map(|tree| model.state()[tree].node_count()).sum();
+        let nodes = model.state().node_count();
         let chain = Chain::new(model, posterior.operators().to_vec(), Rng::from_rng(rng)).with_own_moves(Start::Loaded);
         Self { chain, features, spacing: 3 * nodes as u64 + 20 }
     }

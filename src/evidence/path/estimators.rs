@@ -2,9 +2,8 @@
 
 use crate::{
     evidence::{
-        Estimate,
-        bridge::{self, Bridge},
-        log_mean_exp,
+        bridge::{self, Bridge, median},
+        estimate::{Estimate, effective_size, log_mean_exp},
     },
     summary::ess::Mixing,
 };
@@ -108,8 +107,7 @@ impl Ladder {
     pub fn thin_overlaps(&self) -> Vec<(usize, f64)> {
         let thin = |(rank, logs): (usize, Vec<f64>)| {
             let largest = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            let sum = |power: f64| logs.iter().map(|log| (power * (log - largest)).exp()).sum::<f64>();
-            let (size, count) = (sum(1.0).powi(2) / sum(2.0), logs.len() as f64);
+            let (size, count) = (effective_size(logs.iter().map(|log| (log - largest).exp())), logs.len() as f64);
             (size < f64::max(0.1 * count, f64::min(10.0, 0.5 * count))).then_some((rank, size))
         };
         self.log_weights().enumerate().filter_map(thin).collect()
@@ -118,8 +116,7 @@ impl Ladder {
     /// The median over the rungs of the number of independent samples that each is worth.
     pub fn typical_ess(&self) -> f64 {
         let ess = |rung: &Rung| Mixing::of(&rung.deltas).map_or(rung.deltas.len() as f64, |mixing| mixing.ess);
-        let mut sizes: Vec<f64> = self.0.iter().map(ess).collect();
-        *sizes.select_nth_unstable_by(self.0.len() / 2, f64::total_cmp).1
+        median(&self.0.iter().map(ess).collect::<Vec<_>>())
     }
 }
 

@@ -1,5 +1,7 @@
 //! Robust local regression: Cleveland (1979), Journal of the American Statistical Association 74:829.
 
+use crate::evidence::bridge::median;
+
 /// How often outliers are weighted down and the fit repeated, as in BEAST.
 const REFITS: usize = 2;
 
@@ -10,7 +12,7 @@ pub fn loess(values: &[f64]) -> Vec<f64> {
     let mut smooth = fit(&trust);
     for _ in 0..REFITS {
         let residuals: Vec<f64> = values.iter().zip(&smooth).map(|(value, fitted)| (value - fitted).abs()).collect();
-        let median = *residuals.clone().select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
+        let median = median(&residuals);
         if median < 1e-12 {
             break;
         }

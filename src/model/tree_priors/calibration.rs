@@ -5,9 +5,9 @@
 use statrs::function::factorial::ln_factorial;
 
 use crate::data::rollback::{Saved, Verdict};
-use crate::data::tree::{Node, Tree};
+use crate::data::tree::Tree;
 use crate::likelihood::math::log_power;
-use crate::model::{CladeId, Density, Inputs, Slot, Source, TreeId};
+use crate::model::{CladeId, Density, Inputs, Slot, Source, TreeId, log_sum};
 
 /// Beyond this age times the birth rate, the correction and Yule's density cancel to nothing but their rounding.
 const OLDEST: f64 = 1e9;
@@ -87,11 +87,6 @@ impl YuleCorrection {
             points.push(Point { clade, is_stem, tips: tips.len(), around });
         }
         Ok(Self { tree, rate, marginal, points, latest: Saved::default(), ages: Vec::new() })
-    }
-
-    fn node(point: &Point, inputs: &Inputs, tree: &Tree) -> Node {
-        let ancestor = inputs[point.clade].ancestor();
-        tree.parent(ancestor).filter(|_| point.is_stem).unwrap_or(ancestor)
     }
 
     /// The points directly inside one, or inside none.
@@ -187,11 +182,6 @@ fn born(young: f64, old: f64) -> f64 {
     -(-young).exp() * (young - old).exp_m1()
 }
 
-fn log_sum(logs: impl Iterator<Item = f64> + Clone) -> f64 {
-    let top = logs.clone().fold(f64::MIN, f64::max);
-    top + logs.map(|log| (log - top).exp()).sum::<f64>().ln()
-}
-
 impl Density for YuleCorrection {
     fn sources(&self) -> Vec<Source> {
         let clades = self.points.iter().map(|point| Source::Clade(point.clade));
@@ -204,7 +194,8 @@ impl Density for YuleCorrection {
             return f64::NEG_INFINITY;
         }
         self.ages.clear();
-        self.ages.extend(self.points.iter().map(|point| rate * tree.height(Self::node(point, inputs, tree))));
+        let nodes = self.points.iter().map(|point| inputs[point.clade].node(&inputs.state, point.is_stem));
+        self.ages.extend(nodes.map(|node| rate * tree.height(node)));
         if self.ages.iter().any(|&age| age > OLDEST) {
             return f64::NEG_INFINITY;
         }

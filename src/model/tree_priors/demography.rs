@@ -68,12 +68,9 @@ impl Demography {
         pace.into_iter().chain(self.half_time.into_iter().chain([self.size]).map(|slot| (slot, 1.0))).collect()
     }
 
-    /// ∫ dt / N(t) up to a height, from a youngest sample at zero.
-    pub fn intensity(&self, state: &State, height: f64) -> f64 {
-        self.curve(state, 0.0).intensity(height) / state[self.size]
-    }
-
-    /// The height at which that intensity has grown by some amount since `now`; infinite if it never does.
+    /// The height at which ∫ dt / N(t) has grown by some amount since `now`; infinite if it never does.
+    ///
+    /// The youngest sample is at zero.
     pub fn after(&self, state: &State, now: f64, intensity: f64) -> f64 {
         now + self.curve(state, 0.0).wait(now, intensity * state[self.size])
     }

@@ -20,11 +20,6 @@ impl ExponentialProduct {
         Self { tree, log_sizes: sizes.iter().map(|size| size.ln()).sum(), sizes, intervals: Intervals::default() }
     }
 
-    /// The tree.
-    pub fn tree(&self) -> TreeId {
-        self.tree
-    }
-
     /// The population's size up to each coalescence, from the one before or from height zero.
     pub fn sizes(&self) -> &[f64] {
         &self.sizes

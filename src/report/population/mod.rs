@@ -40,12 +40,19 @@ pub enum Value {
 }
 
 impl Value {
-    fn samples(&self, log: &Chains) -> Option<Vec<f64>> {
-        match self {
-            Self::Logged(name) => Some(log.pooled(log.labels.iter().position(|label| label == name)?)),
+    /// Each value's samples, unless the log lacks one.
+    fn columns(values: &[Self], log: &Chains) -> Option<Vec<Vec<f64>>> {
+        let places = log.places();
+        let samples = |value: &Self| match value {
+            Self::Logged(name) => Some(log.pooled(*places.get(name.as_str())?)),
             Self::Fixed(value) => Some(vec![*value; log.samples()]),
             Self::Unlogged => None,
-        }
+        };
+        values.iter().map(samples).collect()
+    }
+
+    fn samples(&self, log: &Chains) -> Option<Vec<f64>> {
+        Self::columns(std::slice::from_ref(self), log)?.pop()
     }
 }
 
@@ -308,7 +315,8 @@ mod tests {
             let chain = Chain { states: vec![0], columns: values.map(|value| vec![value]).into(), discarded: 0 };
             let log = Chains { labels: labels.split(' ').map(str::to_owned).collect(), chains: vec![chain] };
             let sizes = Population::named_in(&log)[0].curve.sizes(&log, &Merges::new(), 0.0).unwrap().at;
-            let intensity = |height| Demography { size, growth, half_time }.intensity(&state, height);
+            let intensity =
+                |height| Demography { size, growth, half_time }.curve(&state, 0.0).intensity(height) / state[size];
             for height in [0.0, 3.0, 8.0] {
                 let slope = (intensity(height + 1e-5) - intensity(height - 1e-5)) / 2e-5;
                 assert!((sizes(0, height) * slope - 1.0).abs() < 1e-7, "{labels} at {height}");

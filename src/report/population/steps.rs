@@ -31,10 +31,6 @@ pub struct Steps {
 /// For each chain, the rising heights of the coalescences in the tree of each state, over its youngest tip.
 pub type Merges = Vec<HashMap<u64, Vec<f64>>>;
 
-fn columns(values: &[Value], log: &Chains) -> Option<Vec<Vec<f64>>> {
-    values.iter().map(|value| value.samples(log)).collect()
-}
-
 impl Steps {
     /// A skyride, whose groups hold one coalescence each.
     pub fn skyride(sizes: Vec<Value>) -> Self {
@@ -57,7 +53,8 @@ impl Steps {
     /// The model whose first size has this label, with the stem of its labels, if they have BEAUti's names.
     pub fn named<'l>(label: &'l str, log: &Chains) -> Option<(&'l str, Self)> {
         let stem = label.strip_suffix(".logPopSize1").or(label.strip_suffix(".popSize1"))?;
-        let column = |ending: &str| Some(format!("{stem}.{ending}")).filter(|name| log.labels.contains(name));
+        let places = log.places();
+        let column = |ending: &str| Some(format!("{stem}.{ending}")).filter(|name| places.contains_key(name.as_str()));
         let numbered = |name: &str| -> Vec<_> {
             (1..).map_while(|number| column(&format!("{name}{number}"))).map(Value::Logged).collect()
         };
@@ -74,12 +71,12 @@ impl Steps {
     /// The number of coalescences that its trees have, if it needs them and the log has its groups.
     pub fn merge_count(&self, log: &Chains) -> Option<usize> {
         let Ends::Groups(groups) = &self.ends else { return None };
-        Some(columns(groups, log)?.iter().map(|counts| counts.first()).sum::<Option<f64>>()? as usize)
+        Some(Value::columns(groups, log)?.iter().map(|counts| counts.first()).sum::<Option<f64>>()? as usize)
     }
 
     /// The sizes, unless the log lacks a column. The youngest tip has the height `start`.
     pub(super) fn sizes(&self, log: &Chains, merges: &Merges, start: f64) -> Option<Sizes> {
-        let mut sizes = columns(&self.sizes, log)?;
+        let mut sizes = Value::columns(&self.sizes, log)?;
         if self.are_logarithms {
             sizes.iter_mut().flatten().for_each(|size| *size = size.exp());
         }
@@ -90,11 +87,11 @@ impl Steps {
                 cut_off.samples(log)?.into_iter().map(points).enumerate().collect()
             }
             Ends::Points(points) => {
-                let points = columns(points, log)?;
+                let points = Value::columns(points, log)?;
                 rows.map(|row| (row, points.iter().map(|column| column[row]).collect())).collect()
             }
             Ends::Groups(groups) => {
-                let groups = columns(groups, log)?;
+                let groups = Value::columns(groups, log)?;
                 let trees =
                     log.chains.iter().zip(merges).flat_map(|(chain, merges)| {
                         chain.states[chain.discarded..].iter().map(|state| merges.get(state))

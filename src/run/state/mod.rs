@@ -5,12 +5,11 @@ mod text;
 
 use std::{io::Write, path::Path};
 
-use atomic_write_file::AtomicWriteFile;
 use rand::SeedableRng;
 pub use restore::{Mismatch, restore};
 pub use text::{Malformed, SavedNode, SavedOperator, SavedState, SavedTree};
 
-use super::{Error, Names, trace::one_cell};
+use super::{Destination, Error, Names, trace::one_cell};
 use crate::{
     model::{BranchValues, Model, Slot, TreeId},
     sampler::{Chain, Operator, Rng},
@@ -35,12 +34,7 @@ pub(super) fn save(path: &Path, chain: &Chain, names: &Names, state: u64) -> Res
         operators: chain.operators().iter().map(saved_operator).collect(),
         trees: names.trees.iter().map(|(name, tree)| saved_tree(model, name, *tree)).collect(),
     };
-    let write = || {
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(saved.to_text().as_bytes())?;
-        file.commit()
-    };
-    write().map_err(|source| Error::writing(path, source))
+    Destination { path: path.into(), overwrite: true }.write(|out| out.write_all(saved.to_text().as_bytes()))
 }
 
 fn saved_operator(operator: &Operator) -> SavedOperator {

@@ -2,11 +2,14 @@
 
 use std::{ops::Range, path::Path};
 
-use super::{Burnin, Extract, Steps, Summary, Task, Work, is_same_file, priors, summary::shortfall};
+use super::{Burnin, Extract, Steps, Summary, Task, Work, priors, summary::shortfall};
 use crate::{
     data::trace::Reader,
     model::TermId,
-    run::{Analysis, Destination, Quantity, Trace, logs::next_due, output::check_destinations, trace::one_cell},
+    run::{
+        Analysis, Destination, Quantity, Trace, is_same_file, logs::next_due, output::check_destinations,
+        trace::one_cell,
+    },
 };
 
 /// A message about a missing column lists at most this many that are there.
@@ -85,16 +88,6 @@ impl Planned<'_> {
 }
 
 impl Analysis {
-    /// Completes the parts of the model that come from logs before the chain.
-    pub fn fit_to_logs(&mut self) -> Result<(), crate::run::Error> {
-        for task in &self.before {
-            if let Work::Fit(extract, fit) = &task.work {
-                fit.apply(extract, &mut self.model)?;
-            }
-        }
-        Ok(())
-    }
-
     /// The faults of the tasks before the chain, whose logs must exist.
     pub fn check_before(&self) -> Vec<Finding> {
         self.before.iter().flat_map(|task| self.check_task(task, &[])).collect()
@@ -136,7 +129,7 @@ impl Analysis {
     }
 
     fn check_outputs(&self, task: &Task, at: &Finding) -> Vec<Finding> {
-        let logs = || self.log_files().chain(self.after.iter().flat_map(Task::log_files)).map(|log| &log.path);
+        let logs = || self.all_log_files().map(|log| &log.path);
         let writers = |path: &Path| logs().chain(&self.operator_report).filter(|log| is_same_file(log, path)).count();
         let is_read = |path: &Path| {
             let reads = |task: &Task| match &task.work {

@@ -1,6 +1,7 @@
 //! Some columns of some logs, without their burn-in.
 
 use std::{
+    collections::HashMap,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -59,9 +60,9 @@ impl Extract {
 
     pub(super) fn read(&self, file: &Path) -> Result<Table, FileError> {
         let mut reader = Reader::open(file)?;
+        let known: HashMap<_, _> = reader.labels().iter().enumerate().rev().map(|(at, label)| (label, at)).collect();
         let find = |(label, _): &(String, _)| {
-            let place = reader.labels().iter().position(|known| known == label);
-            place.ok_or_else(|| FileError::new(file, format!("there is no column `{label}`")))
+            known.get(label).copied().ok_or_else(|| FileError::new(file, format!("there is no column `{label}`")))
         };
         let places = self.labels.iter().map(find).collect::<Result<Vec<_>, _>>()?;
         let (mut columns, mut first, mut last) = (vec![Vec::new(); places.len()], None, 0);

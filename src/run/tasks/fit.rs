@@ -1,10 +1,11 @@
 //! Parts of a model that take their numbers from a log.
 
-use super::Extract;
+use super::{Extract, Work};
 use crate::{
     data::lines::FileError,
     evidence::path::loess,
     model::{ExponentialProduct, KernelDensity, KernelScale, Model, Slot, Term, TermId, TreeId},
+    run::{Analysis, Error},
     summary::ess::mean_and_deviation,
 };
 
@@ -28,7 +29,7 @@ pub enum Fit {
 
 impl Fit {
     /// Reads the log and edits the model, which then needs a reset.
-    pub(in crate::run) fn apply(&self, extract: &Extract, model: &mut Model) -> Result<(), FileError> {
+    pub(super) fn apply(&self, extract: &Extract, model: &mut Model) -> Result<(), FileError> {
         let columns = extract.read(&extract.files[0])?.columns;
         let unfit = |index: usize, cause: &dyn std::fmt::Display| {
             FileError::new(&extract.files[0], format!("cannot fit the column `{}`: {cause}", extract.label(index)))
@@ -54,6 +55,18 @@ impl Fit {
                 }
                 let sizes = if smoothed { loess(&logs) } else { logs }.into_iter().map(f64::exp).collect();
                 model.replace_term(term, Term::density(ExponentialProduct::new(tree, sizes)));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Analysis {
+    /// Completes the parts of the model that come from logs before the chain.
+    pub fn fit_to_logs(&mut self) -> Result<(), Error> {
+        for task in &self.before {
+            if let Work::Fit(extract, fit) = &task.work {
+                fit.apply(extract, &mut self.model)?;
             }
         }
         Ok(())

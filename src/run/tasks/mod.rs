@@ -8,10 +8,7 @@ mod priors;
 mod steps;
 mod summary;
 
-use std::{
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::{ops::Range, path::PathBuf};
 
 pub use check::{Finding, Level};
 pub use extract::{Burnin, Extract};
@@ -20,7 +17,9 @@ pub use priors::APPROXIMATE;
 pub use steps::Steps;
 pub use summary::Summary;
 
-use super::{Console, Destination, Error, Store};
+pub use super::output::is_same_file;
+
+use super::{Console, Destination, Error, Store, logs::destinations};
 use crate::sampler::{Chain, Rng};
 
 const PATHS: &str = "path";
@@ -49,20 +48,13 @@ impl Task {
     /// The logs that it writes.
     pub fn log_files(&self) -> Vec<&Destination> {
         let Work::Steps(steps) = &self.work else { return Vec::new() };
-        let traces = steps.traces.iter().map(|trace| &trace.destination);
-        traces.chain(steps.tree_logs.iter().map(|log| &log.destination)).flatten().collect()
+        destinations(&steps.traces, &steps.tree_logs).collect()
     }
 
     /// The file that it appends its result to.
     pub fn result_file(&self) -> Option<&PathBuf> {
         if let Work::Summary(_, _, file) = &self.work { file.as_ref() } else { None }
     }
-}
-
-/// Whether two paths are spellings of one.
-pub fn is_same_file(first: &Path, second: &Path) -> bool {
-    let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    first == second || whole(first).is_some_and(|first| Some(first) == whole(second))
 }
 
 /// Which of the work after a chain a process does. Only the first path is ever shared out.

@@ -1,5 +1,7 @@
 //! Whether the two ends of a path define a marginal likelihood.
 
+use std::collections::HashSet;
+
 use super::{Finding, Level, Steps};
 use crate::{
     evidence::{
@@ -91,7 +93,7 @@ pub(super) fn check(analysis: &Analysis, steps: &Steps, at: &Finding) -> Vec<Fin
                 findings.push(at.with(Level::Improper, message).help(advice));
             }
             let sources: Vec<_> = path.destination.iter().flat_map(|&term| model.term(term).sources()).collect();
-            let (covered, _) = model.inputs().expand(&sources);
+            let covered: HashSet<_> = model.inputs().expand(&sources).0.into_iter().collect();
             let free = dimensions.unwrap_or_default().numbers.into_iter().map(|number| number.slot);
             for variable in free.filter(|slot| !covered.contains(slot)).map(Variable::Number) {
                 let message =

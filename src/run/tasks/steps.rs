@@ -13,7 +13,7 @@ use crate::{
     run::{
         Console, Error, Quantity, Store, Trace, TreeLog,
         execute::PAUSE_EVERY,
-        logs::{Logs, Writer, first_short, next_due},
+        logs::{Logs, Writer, destinations, first_short, next_due},
         number::exact,
         operator_report::operator_report,
         output::{Mark, check_destinations},
@@ -129,8 +129,7 @@ impl Steps {
 
     /// Replaces the logs, which begin with the correction that an analysis of them will need.
     fn open(&self, chain: &Chain, correction: &Correction, comments: &[String]) -> Result<Logs, Error> {
-        let traces = self.traces.iter().map(|trace| &trace.destination);
-        check_destinations(traces.chain(self.tree_logs.iter().map(|log| &log.destination)).flatten())?;
+        check_destinations(destinations(&self.traces, &self.tree_logs))?;
         let mut logs = Logs::default();
         for writer in Writer::all(&self.traces, &self.tree_logs, chain.model()) {
             let columns = if let Writer::Trace(trace) = &writer { &trace.columns[..] } else { &[] };
@@ -149,7 +148,7 @@ impl Steps {
         let name = Sampled::name(step);
         let mut sampled: Sampled = store.load(&name)?.ok_or(Error::Early)?;
         let Some(snapshot) = sampled.chain.take() else { return Ok(sampled) };
-        let (mut chain, mut writers) = (template.clone(), Writer::all(&self.traces, &self.tree_logs, template.model()));
+        let (mut chain, writers) = (template.clone(), Writer::all(&self.traces, &self.tree_logs, template.model()));
         self.path.aim(&mut chain, self.powers[step]);
         chain.restore(&snapshot).map_err(|error| store.unusable(&name, error))?;
         let intervals: Vec<NonZeroU64> = writers.iter().filter_map(Writer::every).collect();
@@ -160,7 +159,7 @@ impl Steps {
             store.tick(&mut saved, || {
                 store.save(&name, &Sampled { chain: Some(chain.snapshot()), ..sampled.clone() })
             })?;
-            for (writer, out) in writers.iter_mut().zip(&mut sampled.records) {
+            for (writer, out) in writers.iter().zip(&mut sampled.records) {
                 writer.push(out, sampled.state, chain.model(), String::new);
             }
             if next_row(sampled.state) >= end {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Annotation;
 use crate::data::nexus::annotations::Value;
-use crate::summary::statistics::shortest_interval;
+use crate::summary::Sample;
 
 pub type Annotations = Vec<(String, Annotation)>;
 
@@ -102,53 +102,23 @@ fn annotate_states(key: &str, states: BTreeMap<String, usize>, out: &mut Annotat
     ]);
 }
 
-/// At least one number, in rising order.
-pub struct Sample(Vec<f64>);
-
 impl Sample {
-    pub fn new(mut values: Vec<f64>) -> Self {
-        values.sort_unstable_by(f64::total_cmp);
-        Self(values)
-    }
-
-    pub fn mean(&self) -> f64 {
-        // A constant is its own mean, which a rounded sum would miss.
-        let (low, high) = self.range();
-        if low == high { low } else { self.0.iter().sum::<f64>() / self.0.len() as f64 }
-    }
-
-    pub fn median(&self) -> f64 {
-        self.0[(self.0.len() - 1) / 2].midpoint(self.0[self.0.len() / 2])
-    }
-
-    pub fn hpd(&self) -> [f64; 2] {
-        shortest_interval(&self.0, 0.95)
-    }
-
-    fn range(&self) -> (f64, f64) {
-        (self.0[0], self.0[self.0.len() - 1])
-    }
-
-    fn negative_share(&self) -> f64 {
-        self.0.partition_point(|&value| value < 0.0) as f64 / self.0.len() as f64
-    }
-
     /// Adds the mean and, if the values span more than `rounding`, the median and intervals. Says whether they do.
-    pub fn annotate(&self, key: &str, rounding: f64, out: &mut Annotations) -> bool {
-        out.push((key.to_owned(), Annotation::Number(self.mean())));
-        let (low, high) = self.range();
+    pub(super) fn annotate(&self, key: &str, rounding: f64, out: &mut Annotations) -> bool {
+        out.push((key.to_owned(), Annotation::Number(self.mean)));
+        let [low, high] = self.range();
         let varies = high - low > rounding;
         if varies {
             out.extend([
                 (format!("{key}_median"), Annotation::Number(self.median())),
-                (format!("{key}_95%_HPD"), Annotation::Numbers(self.hpd().into())),
+                (format!("{key}_95%_HPD"), Annotation::Numbers(self.hpd.into())),
                 (format!("{key}_range"), Annotation::Numbers(vec![low, high])),
             ]);
         }
         varies
     }
 
-    pub fn annotate_with_signs(&self, key: &str, out: &mut Annotations) {
+    pub(super) fn annotate_with_signs(&self, key: &str, out: &mut Annotations) {
         if self.annotate(key, 0.0, out) {
             let negative = self.negative_share();
             out.push((format!("{key}_signDistribution"), Annotation::Numbers(vec![negative, 1.0 - negative])));

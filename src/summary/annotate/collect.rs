@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::attribute::{Attribute, Sample};
+use super::attribute::Attribute;
 use super::passes::Passes;
 use super::shape::{self, Key, Shape};
 use super::topology::Chosen;
@@ -13,6 +13,7 @@ use super::{Annotation, Heights, Settings, SummaryNode};
 use crate::data::lines::FileError;
 use crate::data::nexus::TreeText;
 use crate::data::nexus::annotations::{self, Value};
+use crate::summary::Sample;
 
 /// Keys whose values come from the trees themselves, whatever their comments say.
 const COMPUTED: [&str; 3] = ["height", "length", "posterior"];
@@ -146,9 +147,10 @@ impl Values {
         let count = self.heights.len();
         let posterior = count as f64 / trees as f64;
         let heights = (count > 0).then(|| Sample::new(self.heights));
+        let mean = heights.as_ref().map(|heights| heights.mean);
         let height = match settings.heights {
-            Heights::Keep => self.own_height.or(heights.as_ref().map(Sample::mean)),
-            Heights::Mean => heights.as_ref().map(Sample::mean).or(self.own_height),
+            Heights::Keep => self.own_height.or(mean),
+            Heights::Mean => mean.or(self.own_height),
             Heights::Median => heights.as_ref().map(Sample::median).or(self.own_height),
             Heights::CommonAncestor => None,
         };
@@ -160,12 +162,12 @@ impl Values {
         let is_annotated = taxon.is_some() || (posterior >= settings.least_posterior && count >= settings.least_count);
         if let Some(heights) = heights.filter(|_| is_annotated) {
             if heights.annotate("height", rounding, &mut attributes) {
-                height_hpd = Some(heights.hpd().into());
+                height_hpd = Some(heights.hpd.into());
             } else {
                 attributes.push(("height_median".to_owned(), Annotation::Number(heights.median())));
             }
             // Version 1.10 calls the mean `height`, and X calls it this.
-            attributes.push(("height_mean".to_owned(), Annotation::Number(heights.mean())));
+            attributes.push(("height_mean".to_owned(), Annotation::Number(heights.mean)));
             Sample::new(self.lengths).annotate_with_signs("length", &mut attributes);
             for (key, (attribute, _)) in self.attributes {
                 attribute.annotate(&annotations::key(&key), settings.integers_are_discrete, &mut attributes);

@@ -44,7 +44,8 @@ fn expansion_growth() {
         assert_close(value, whole(|height| 2.0 * (share + (1.0 - share) * (-rate * height).exp())), 1e-7);
         let (demography, state) = demography.unwrap();
         let later = demography.after(&state, 0.7, 4.0);
-        assert_close(demography.intensity(&state, later) - demography.intensity(&state, 0.7), 4.0, 1e-10);
+        let curve = demography.curve(&state, 0.0);
+        assert_close((curve.intensity(later) - curve.intensity(0.7)) / 2.0, 4.0, 1e-10);
     }
 }
 
