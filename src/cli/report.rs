@@ -8,10 +8,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::Deserialize;
-
 use super::{
     Failure, analysis,
+    bets::record,
     options::{ReadOptions, Threads},
     output, refusal, tell,
 };
@@ -100,20 +99,6 @@ fn read_xml(path: &Path, options: &ReadOptions) -> Result<Analysis, Failure> {
     Ok(analysis)
 }
 
-fn read_test(path: &Path) -> Result<Report, FileError> {
-    #[derive(Deserialize)]
-    struct Layout {
-        ferine_bets: u32,
-    }
-    let text = fs::read_to_string(path).map_err(|error| FileError::new(path, error))?;
-    let text = text.trim_start_matches('\u{feff}');
-    let damaged = |error| FileError::new(path, format!("this is no result of `ferine bets`: {error}"));
-    match serde_json::from_str::<Layout>(text).map_err(damaged)?.ferine_bets {
-        1 => serde_json::from_str(text).map_err(damaged),
-        other => Err(FileError::new(path, format!("its layout is version {other}, and this Ferine reads only 1"))),
-    }
-}
-
 impl Args {
     /// Where a run with these flags puts a file that `xml` names, with `chain` before its name.
     fn written(&self, xml: &Path, named: &Path, chain: &str) -> PathBuf {
@@ -190,10 +175,10 @@ impl Args {
     /// The page of a test, with the posterior of its best dated model if that is still beside it.
     fn report_test(&self, input: &Path) -> Result<(), Failure> {
         self.refuse_flags_for_xml()?;
-        let record = if input.is_dir() { input.join("bets.json") } else { input.to_owned() };
-        let test = read_test(&record)?;
+        let json = if input.is_dir() { input.join(record::JSON) } else { input.to_owned() };
+        let test = record::read(&json)?;
         let best = test.verdict.overall.dated;
-        let [log, xml] = ["posterior.log", "xml"].map(|ending| record.with_file_name(format!("{best}.{ending}")));
+        let [log, xml] = [record::log_name(best), record::xml_name(best)].map(|name| json.with_file_name(name));
         let model = (log.exists() && xml.exists()).then(|| read_xml(&xml, &self.reading)).transpose()?;
         let run = log.exists().then(|| Run {
             analysis: model.as_ref(),
@@ -202,9 +187,9 @@ impl Args {
             notes: vec![format!("The posterior shown is that of the best dated model, {best}, after its burn-in.")],
             ..Run::default()
         });
-        let folder = std::path::absolute(&record).ok().and_then(|file| Some(file.parent()?.file_name()?.to_owned()));
+        let folder = std::path::absolute(&json).ok().and_then(|file| Some(file.parent()?.file_name()?.to_owned()));
         let title = folder.unwrap_or_default();
-        self.write(record.with_file_name("report.html"), &title.to_string_lossy(), Some(&test), run.as_ref())
+        self.write(json.with_file_name("report.html"), &title.to_string_lossy(), Some(&test), run.as_ref())
     }
 
     /// The page of a control file's run, from these samples or else from those that it names.

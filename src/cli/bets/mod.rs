@@ -2,6 +2,7 @@
 
 mod chains;
 mod options;
+pub mod record;
 mod report;
 
 use std::{
@@ -10,9 +11,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::Serialize;
-
 pub use self::options::Args;
+use self::record::{JSON, Record};
 use super::{
     Failure, analysis, new,
     session::{self, Identity, Request, Session},
@@ -28,20 +28,7 @@ use crate::{
     sampler::Rng,
 };
 
-const JSON: &str = "bets.json";
 const CHECKPOINTS: &str = "checkpoint";
-
-/// The content of [`JSON`].
-#[derive(Serialize)]
-struct Record<'a> {
-    /// The version of the layout. It changes when a field or its meaning does.
-    ferine_bets: u32,
-    input: &'a str,
-    seed: i64,
-    requested_error: f64,
-    #[serde(flatten)]
-    report: &'a Report,
-}
 
 /// A test that is ready to run.
 struct Test<'a> {
@@ -61,12 +48,11 @@ impl Test<'_> {
     }
 
     fn xml_file(&self, variant: Variant) -> Destination {
-        self.file(&format!("{variant}.xml"))
+        self.file(&record::xml_name(variant))
     }
 
-    /// It has another name than the log which the XML file writes when it is run.
     fn log_file(&self, variant: Variant) -> Destination {
-        self.file(&format!("{variant}.posterior.log"))
+        self.file(&record::log_name(variant))
     }
 
     /// A model at a valid first state, with its random numbers. It is made anew for each use, since there can be many.
@@ -153,7 +139,7 @@ impl Test<'_> {
         let report = Report::merge(self.family.design.clone(), results, *error);
         let report = &report.expect("a dated and an undated model have run");
         let input = &input.to_string_lossy();
-        let record = Record { ferine_bets: 1, input, seed: self.seed(), requested_error: *error, report };
+        let record = Record { ferine_bets: record::LAYOUT, input, seed: self.seed(), requested_error: *error, report };
         // A failure of either output does not lose the other.
         let saved = self.file(JSON).write(|out| {
             serde_json::to_writer_pretty(&mut *out, &record).map_err(io::Error::from).and_then(|()| writeln!(out))

@@ -17,7 +17,10 @@ pub use self::options::Args;
 use self::{genes::Gene, trees::Drawn};
 use super::Failure;
 use crate::{
-    data::{alignment::Alignment, newick},
+    data::{
+        alignment::{Alignment, letter},
+        newick,
+    },
     run::{Destination, check_destinations},
     sampler::Rng,
 };
@@ -96,10 +99,6 @@ fn dates(last_date: f64, ages: &[f64]) -> Vec<String> {
 
 fn write_fasta(out: &mut impl Write, alignment: &Alignment) -> io::Result<()> {
     alignment.taxa.iter().zip(&alignment.rows).try_for_each(|(name, row)| {
-        writeln!(
-            out,
-            ">{name}\n{}",
-            row.iter().map(|&states| char::from(b"ACGT"[states.ilog2() as usize])).collect::<String>()
-        )
+        writeln!(out, ">{name}\n{}", row.iter().map(|&states| letter(states)).collect::<String>())
     })
 }
