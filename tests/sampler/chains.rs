@@ -5,7 +5,7 @@ use ferine::model::{Family, Model, Statistic};
 use ferine::sampler::Start;
 use ferine::sampler::operators::{Kind, ScaleMode};
 
-use crate::support::analysis::{Analysis, Scenario};
+use crate::support::analysis::{Analysis, Scenario, means};
 use crate::support::judge::Mean;
 use crate::support::{Build, adaptive, chain, clades, entries, tips, tree_operators};
 
@@ -43,17 +43,8 @@ fn without_data_a_whole_analysis_samples_its_prior() {
     let truths = |seed| Analysis::simulate(scenario, seed).columns.iter().map(|column| column.truth).collect();
     let draws: Vec<Vec<f64>> = (0..4000).map(truths).collect();
     let Analysis { model, operators, columns, .. } = Analysis::simulate(scenario, 0);
-    let mut chain = chain(model, operators, 1);
-    chain.advance(10_000);
-    let mut traces = vec![vec![]; columns.len()];
-    for _ in 0..5000 {
-        chain.advance(100);
-        for (trace, column) in traces.iter_mut().zip(&columns) {
-            trace.extend(chain.model().statistic(&column.statistic));
-        }
-    }
-    for (index, column) in columns.iter().enumerate() {
-        Mean::of_chain(&traces[index]).assert_agrees(Mean::of_draws(draws.iter().map(|row| row[index])), column.name);
+    for (index, mean) in means(chain(model, operators, 1), &columns, 5000, 100).into_iter().enumerate() {
+        mean.assert_agrees(Mean::of_draws(draws.iter().map(|row| row[index])), columns[index].name);
     }
 }
 

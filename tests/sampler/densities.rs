@@ -5,20 +5,11 @@ use ferine::model::*;
 use statrs::distribution::{self as reference, Continuous};
 
 use crate::support::simulate::{coalescent_tree, gamma_rates, yule_tree};
-use crate::support::{Build, rng, tips};
+use crate::support::{Build, on_tree, rng, tips};
 
 #[track_caller]
 fn assert_close(got: f64, expected: f64) {
     assert!((got - expected).abs() < 1e-8 * (1.0 + expected.abs()), "{got}, not {expected}");
-}
-
-fn log_density(tree: &Tree, term: impl FnOnce(&mut Model, TreeId) -> Term) -> f64 {
-    let mut model = Model::default();
-    let tree = model.state_mut().add_tree(tree.clone());
-    let term = term(&mut model, tree);
-    model.factor("term", term);
-    model.reset();
-    model.log_posterior()
 }
 
 /// Simpson's rule.
@@ -53,7 +44,7 @@ fn coalescents_equal_their_integrals() {
     let dated = coalescent_tree(&tips([0.0, 0.0, 0.4, 0.4, 1.0, 2.5, 0.1]), 2.0, 0.0, &mut rng(1));
     for tree in [dated, tied_tree(), Tree::ladder(&tips([0.0, 0.7]))] {
         let density = |growth: fn(Slot) -> Option<Growth>, value: f64, half_time: Option<f64>| {
-            log_density(&tree, |model, tree| {
+            on_tree(&tree, |model, tree| {
                 let (growth, half_time) = (growth(model.value(value)), half_time.map(|time| model.value(time)));
                 Term::density(Coalescent::new(tree, Demography { size: model.value(3.0), growth, half_time }))
             })
@@ -93,7 +84,7 @@ fn birth_death_follows_from_the_probability_of_one_sampled_descendant() {
             (BirthDeathScaling::Oriented, 6.0),
             (BirthDeathScaling::Labeled, 32.0 / 120.0),
         ] {
-            let got = log_density(&tree, |model, tree| {
+            let got = on_tree(&tree, |model, tree| {
                 let [growth, turnover, sampled] = [birth - death, death / birth, sampling].map(|x| model.value(x));
                 Term::density(BirthDeath::new(tree, growth, Some(turnover), Some(sampled), scaling))
             });
@@ -105,14 +96,14 @@ fn birth_death_follows_from_the_probability_of_one_sampled_descendant() {
 #[test]
 fn the_ctmc_scale_prior_is_a_gamma_whose_rate_is_the_length() {
     let gamma = reference::Gamma::new(0.5, 4.5).unwrap();
-    let got = log_density(&tied_tree(), |model, tree| Term::CtmcScale(vec![model.value(0.02), model.value(1.3)], tree));
+    let got = on_tree(&tied_tree(), |model, tree| Term::CtmcScale(vec![model.value(0.02), model.value(1.3)], tree));
     assert_close(got, gamma.ln_pdf(0.02) + gamma.ln_pdf(1.3));
 }
 
 #[test]
 fn a_dirichlet_is_divided_by_its_sum_once_for_each_value() {
     let density = |values: [f64; 3]| {
-        log_density(&tied_tree(), |model, _| Term::Dirichlet {
+        on_tree(&tied_tree(), |model, _| Term::Dirichlet {
             values: values.map(|value| model.value(value)).to_vec(),
             concentrations: vec![1.0, 2.0, 4.0],
             sum: 3.0,
@@ -181,7 +172,7 @@ fn invariant_sites_leave_the_mean_rate_as_it_is() {
 
 #[test]
 fn growth_beyond_floating_point_has_no_density() {
-    let density = log_density(&Tree::ladder(&tips([0.0, 0.5, 0.7])), |model, tree| {
+    let density = on_tree(&Tree::ladder(&tips([0.0, 0.5, 0.7])), |model, tree| {
         let growth = Some(Growth::Rate(model.value(5000.0)));
         Term::density(Coalescent::new(tree, Demography { size: model.value(1.0), growth, half_time: None }))
     });

@@ -1,23 +1,10 @@
 //! Whole chains of the default sampler, on usual and on odd analyses.
 
 use ferine::model::{Clock, Model, SiteModel, Term, TermId, TreeLikelihood};
-use ferine::sampler::Chain;
 
-use crate::support::analysis::{Analysis, Column, Scenario};
+use crate::support::analysis::{Analysis, Scenario, means};
 use crate::support::judge::Mean;
 use crate::support::{Build, chain, default_chain, rng};
-
-fn means(mut chain: Chain, columns: &[Column], rows: usize, every: u64) -> Vec<Mean> {
-    chain.advance(20_000);
-    let mut traces = vec![vec![]; columns.len()];
-    for _ in 0..rows {
-        chain.advance(every);
-        for (trace, column) in traces.iter_mut().zip(columns) {
-            trace.extend(chain.model().statistic(&column.statistic));
-        }
-    }
-    traces.iter().map(|trace| Mean::of_chain(trace)).collect()
-}
 
 #[track_caller]
 fn assert_agrees_with_the_operators(Analysis { model, operators, columns, .. }: Analysis) {

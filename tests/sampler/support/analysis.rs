@@ -5,11 +5,12 @@ use ferine::data::tree::Tree;
 use ferine::model::*;
 use ferine::sampler::operators::{Boundary, Kind, ScaleMode};
 use ferine::sampler::start::{self, StartingTree};
-use ferine::sampler::{Operator, Rng};
+use ferine::sampler::{Chain, Operator, Rng};
 use rand::RngExt;
 use rand_distr::{Gamma, StandardNormal};
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use super::judge::Mean;
 use super::matrix::rate_matrix;
 use super::simulate::{Sites, coalescent_tree, gamma_rates, renumbered, sequences};
 use super::{ANYWHERE, Build, adaptive, entries, rng, tips, tree_operators};
@@ -197,4 +198,17 @@ impl Analysis {
         likelihood.add_partition(self.model.state(), &patterns, site_model).unwrap();
         self.model.factor("likelihood", Term::TreeLikelihood(likelihood));
     }
+}
+
+/// Each column's mean over some rows of a chain, after its burn-in.
+pub fn means(mut chain: Chain, columns: &[Column], rows: usize, every: u64) -> Vec<Mean> {
+    chain.advance(20_000);
+    let mut traces = vec![vec![]; columns.len()];
+    for _ in 0..rows {
+        chain.advance(every);
+        for (trace, column) in traces.iter_mut().zip(columns) {
+            trace.extend(chain.model().statistic(&column.statistic));
+        }
+    }
+    traces.iter().map(|trace| Mean::of_chain(trace)).collect()
 }

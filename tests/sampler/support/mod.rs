@@ -66,6 +66,16 @@ pub fn clades(tree: &Tree) -> Vec<u64> {
     clades
 }
 
+/// The log density of one term on a tree.
+pub fn on_tree(tree: &Tree, term: impl FnOnce(&mut Model, TreeId) -> Term) -> f64 {
+    let mut model = Model::default();
+    let tree = model.state_mut().add_tree(tree.clone());
+    let term = term(&mut model, tree);
+    model.factor("term", term);
+    model.reset();
+    model.log_posterior()
+}
+
 /// BEAUti's classic and newer moves on a tree.
 pub fn tree_operators(model: &Model, tree: TreeId) -> Vec<Operator> {
     vec![

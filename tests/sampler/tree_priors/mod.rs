@@ -10,7 +10,7 @@ mod start;
 use ferine::data::tree::{Tree, TreeBuilder};
 use ferine::model::{Density, Model, Slot, Term, TreeId};
 
-use crate::support::{Build, tips};
+use crate::support::{Build, on_tree, tips};
 
 /// The tree whose nodes have these heights, and whose internal nodes have these children.
 fn tree(heights: &[f64], joins: &[[usize; 2]]) -> Tree {
@@ -25,12 +25,7 @@ fn positive(model: &mut Model, values: &[f64]) -> Vec<Slot> {
 }
 
 fn log_density<D: Density>(tree: &Tree, build: impl FnOnce(&mut Model, TreeId) -> D) -> f64 {
-    let mut model = Model::default();
-    let tree = model.state_mut().add_tree(tree.clone());
-    let density = build(&mut model, tree);
-    model.factor("", Term::density(density));
-    model.reset();
-    model.log_posterior()
+    on_tree(tree, |model, tree| Term::density(build(model, tree)))
 }
 
 #[track_caller]
