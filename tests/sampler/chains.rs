@@ -7,7 +7,7 @@ use ferine::sampler::operators::{Kind, ScaleMode};
 
 use crate::support::analysis::{Analysis, Scenario, means};
 use crate::support::judge::Mean;
-use crate::support::{Build, adaptive, chain, clades, entries, tips, tree_operators};
+use crate::support::{Build, adaptive, chain, clades, entries, fixed, tips, tree_operators};
 
 #[test]
 fn a_chain_from_a_ladder_finds_the_coalescent() {
@@ -102,7 +102,7 @@ fn a_zero_to_the_power_zero_neither_holds_a_chain_nor_spoils_its_snapshot() {
     model.reset();
     assert_eq!(model.log_posterior(), -3.0);
 
-    let mut chain = chain(model, vec![adaptive(1.0, Kind::Scale(entries(&[slot]), ScaleMode::One))], 1);
+    let mut chain = chain(model, vec![fixed(Kind::Scale(entries(&[slot]), ScaleMode::One), 1.0)], 1);
     let (snapshot, mut other) = (chain.snapshot(), chain.clone());
     other.edit(|model| model.state_mut().set_value(mean, 2.0));
     assert!(chain.restore(&snapshot).is_ok() && other.restore(&snapshot).is_err());
