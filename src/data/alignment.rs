@@ -51,3 +51,10 @@ impl Alignment {
         self.rows.first().map_or(0, Vec::len)
     }
 }
+
+/// The length that sequences should have: the median, so that the odd one out is blamed even if it comes first.
+pub(crate) fn usual_length(lengths: impl Iterator<Item = usize>) -> usize {
+    let mut lengths = Vec::from_iter(lengths);
+    lengths.sort_unstable();
+    lengths.get(lengths.len() / 2).copied().unwrap_or(0)
+}

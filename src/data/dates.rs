@@ -71,6 +71,11 @@ impl Date {
     }
 }
 
+/// The start of a day, as a decimal year.
+pub(crate) fn decimal_year(day: civil::Date) -> f64 {
+    f64::from(day.year()) + f64::from(day.day_of_year() - 1) / f64::from(day.days_in_year())
+}
+
 /// Reads `31/12/1999` or `1999-12-31`. The year needs all four digits, since no century is guessed.
 pub fn parse_day(text: &str) -> Option<civil::Date> {
     let text = text.trim();

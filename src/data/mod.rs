@@ -13,5 +13,6 @@ pub mod rollback;
 pub mod sampling;
 pub mod sequences;
 pub mod species;
+mod tokens;
 pub mod trace;
 pub mod tree;

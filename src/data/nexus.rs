@@ -12,7 +12,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::lines::FileError;
-use super::newick::{self, Flat, Node, Tokens, quote};
+use super::newick::{self, Flat, Node, quote};
+use super::tokens::Tokens;
 use commands::{Commands, line_after};
 use taxa::Taxa;
 
@@ -66,6 +67,11 @@ impl TreeText {
 }
 
 const STATE_PREFIX: &str = "STATE_";
+
+/// PAML's `FigTree.tre` has the older `UTREE`.
+fn is_tree_keyword(word: &str) -> bool {
+    word.eq_ignore_ascii_case("tree") || word.eq_ignore_ascii_case("utree")
+}
 
 /// The offset in a tree's Newick text, and the cause, of a problem.
 type Fault = (usize, String);
@@ -143,18 +149,22 @@ impl Reader {
             let commands = &self.commands;
             let locate = |error: newick::Error| commands.error(error.offset, error);
             let mut tokens = Tokens::new(commands.text());
-            if tokens.peek().map_err(locate)? == Some('(') {
-                return Ok(Some(0));
-            }
+            let is_bare = tokens.peek().map_err(locate)? == Some('(');
             let keyword = tokens.name().map_err(locate)?.unwrap_or_default();
             // A running chain writes `tree ` over the `End;` that was just read, so the command starts with its name.
-            if keyword.eq_ignore_ascii_case("tree") || keyword.starts_with(STATE_PREFIX) {
+            let is_named = is_tree_keyword(&keyword) || keyword.starts_with(STATE_PREFIX);
+            if !(is_bare || is_named || keyword.eq_ignore_ascii_case("translate")) {
+                continue;
+            }
+            if let Some(at) = memchr::memmem::find(commands.text().as_bytes(), "\u{fffd}".as_bytes()) {
+                return Err(commands.error(at, "a name here is not plain text; save the file in UTF-8"));
+            } else if is_bare {
+                return Ok(Some(0));
+            } else if is_named {
                 let equals_sign = commands.equals_sign().ok_or_else(|| commands.error(0, "this tree has no `=`"))?;
                 return Ok(Some(equals_sign + 1));
             }
-            if keyword.eq_ignore_ascii_case("translate") {
-                Arc::make_mut(&mut self.taxa).read_translation(tokens).map_err(locate)?;
-            }
+            Arc::make_mut(&mut self.taxa).read_translation(tokens).map_err(locate)?;
         }
         Ok(None)
     }
@@ -197,8 +207,17 @@ mod tests {
     }
 
     #[test]
-    fn reads_plain_newick_in_windows_encoding() {
-        assert_eq!(tips(b"# BEAST\n(S\xe3o,b); (b,\nS\xe3o);").unwrap(), [["São", "b"], ["b", "São"]]);
+    fn reads_plain_newick_and_names_a_foreign_encoding() {
+        let (text, expected) = ("\u{feff}# BEAST\r(São,b); (b,\rSão);", [["São", "b"], ["b", "São"]]);
+        assert_eq!(tips(text).unwrap(), expected);
+        assert_eq!(tips(Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes))).unwrap(), expected);
+        let error = tips(b"# caf\xe9\n(S\xe3o,b);").unwrap_err();
+        assert!(error.line == Some(2) && error.cause.contains("UTF-8"), "{error}");
+    }
+
+    #[test]
+    fn reads_the_keyword_of_unrooted_trees() {
+        assert_eq!(tips("#NEXUS\nBEGIN TREES;\nUTREE 1 = (a,b);\nEND;").unwrap(), [["a", "b"]]);
     }
 
     #[test]
@@ -210,6 +229,7 @@ mod tests {
             ("tree t = (a,b);", 3, "lacks taxon `c`"),
             ("tree t (a,b,c);", 3, "no `=`"),
             ("tree t = (a[,b,c);\ntree u = (a,b,c);", 3, "never closed"),
+            ("translate 1 a,\n1 b;", 4, "`1` stands for two taxa"),
             ("translate 1 a\n2 b;", 4, "unexpected `2`"),
         ] {
             let error = tips(format!("#NEXUS\ntree first = (a,b,c);\n{second}\n")).unwrap_err();

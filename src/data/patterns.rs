@@ -7,6 +7,9 @@ use std::sync::Arc;
 use super::alignment::{Alignment, STATES};
 use super::alphabet::{Alphabet, Code};
 
+/// The largest count of sites: more than any genome has, and few enough that sums of counts cannot overflow.
+pub const MAX_SITES: f64 = 1e12;
+
 /// Distinct columns, in order of first appearance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Patterns {

@@ -118,16 +118,14 @@ impl Species {
             (vec![0; nodes.len()], vec![0.0; nodes.len()], Vec::from_iter(0..nodes.len()));
         leaves.iter().chain(&clades).enumerate().for_each(|(number, &index)| numbers[index] = number);
         let children = |clade: usize| [0, 1].map(|side| numbers[nodes[clade].children[side]]);
-        let mut labels = vec![None; nodes.len()];
+        let (mut labels, mut last_tips) = (vec![None; nodes.len()], Vec::from_iter(0..nodes.len()));
         for &clade in clades.iter().rev() {
             let (node, [left, right]) = (numbers[clade], children(clade));
             (heights[node], firsts[node]) = (1.0 + f64::max(heights[left], heights[right]), firsts[left]);
             // The label follows the clade's last tip.
-            let last = nodes[clade..].iter().skip(1).take_while(|it| it.parent >= Some(clade));
-            labels[node] = nodes[clade]
-                .label
-                .as_ref()
-                .map(|label| (label.trim().to_owned(), line(last.last().map_or(0, |it| it.offset))));
+            last_tips[clade] = last_tips[nodes[clade].children[1]];
+            let line = line(nodes[last_tips[clade]].offset);
+            labels[node] = nodes[clade].label.as_ref().map(|label| (label.trim().to_owned(), line));
         }
         let tips: Vec<_> = leaves.iter().map(|&leaf| Tip { name: name(leaf).into(), height: 0.0 }).collect();
         let joins: Vec<_> = clades.iter().map(|&clade| (children(clade), heights[numbers[clade]])).collect();

@@ -10,8 +10,8 @@ pub struct Reader {
     lines: Lines,
     comments: Vec<String>,
     labels: Vec<String>,
-    /// Whether each column holds numbers, as the first row shows.
-    is_numeric: Vec<bool>,
+    /// For each column that the first row shows to hold text, that cell and its line.
+    first_texts: Vec<Option<(String, u64)>>,
     values: Vec<f64>,
 }
 
@@ -20,7 +20,7 @@ pub struct Reader {
 pub struct Row<'a> {
     /// The state's number.
     pub state: u64,
-    /// A value for each label. Booleans read as 0 and 1, and a column of text as NaN.
+    /// A value for each label. Booleans read as 0 and 1, and `NA` and a column of text as NaN.
     pub values: &'a [f64],
     /// The row as written, without its line break.
     pub text: &'a str,
@@ -34,11 +34,11 @@ impl Reader {
         if !advance_to_content(&mut lines, |comment| comments.push(comment.to_owned()))? {
             return Err(FileError::new(path, "this is no trace: it has no line of column names"));
         }
-        let labels: Vec<String> = cells(&lines).skip(1).map(str::to_owned).collect();
+        let labels: Vec<String> = cells(&lines).skip(1).map(|cell| unquoted(cell).to_owned()).collect();
         if labels.is_empty() || cells(&lines).next().and_then(parse_number).is_some() {
             return Err(lines.error("this is no trace: expected `state` and column names, separated by tabs"));
         }
-        Ok(Self { lines, comments, labels, is_numeric: Vec::new(), values: Vec::new() })
+        Ok(Self { lines, comments, labels, first_texts: Vec::new(), values: Vec::new() })
     }
 
     /// The comments above the header, without their `#`.
@@ -85,15 +85,28 @@ impl Reader {
             return Err(lines.error(format!("this row has {found} columns, but the header has {expected}")));
         }
         let first = cells(lines).next().unwrap_or_default();
-        let state = first.parse().map_err(|_| lines.error(format!("expected a state number, found `{first}`")))?;
-        if self.is_numeric.is_empty() {
-            self.is_numeric = cells(lines).skip(1).map(|cell| parse_number(cell).is_some()).collect();
+        let state =
+            parse_state(first).ok_or_else(|| lines.error(format!("expected a state number, found `{first}`")))?;
+        if self.first_texts.is_empty() {
+            // A number with commas is a faulty number, and not text.
+            let is_number = |cell: &str| parse_number(&cell.replace(',', "")).is_some();
+            let text = |cell: &str| (!is_number(cell)).then(|| (cell.into(), lines.number()));
+            self.first_texts = cells(lines).skip(1).map(text).collect();
         }
         self.values.clear();
-        for ((cell, label), &is_numeric) in cells(lines).skip(1).zip(&self.labels).zip(&self.is_numeric) {
-            let value = if is_numeric { parse_number(cell) } else { Some(f64::NAN) };
-            self.values
-                .push(value.ok_or_else(|| lines.error(format!("expected a number for {label}, found `{cell}`")))?);
+        for ((cell, label), first_text) in cells(lines).skip(1).zip(&self.labels).zip(&self.first_texts) {
+            let fault = |cell: &str, line| {
+                let advice = if cell.contains(',') { "; write decimals with a point, and no commas" } else { "" };
+                FileError::at(lines.path(), line, format!("expected a number for {label}, found `{cell}`{advice}"))
+            };
+            self.values.push(match (parse_number(cell), first_text) {
+                (None, None) => return Err(fault(cell, lines.number())),
+                (Some(number), Some((text, line))) if number.is_finite() && !is_boolean(cell) => {
+                    return Err(fault(text, *line));
+                }
+                (Some(number), None) => number,
+                _ => f64::NAN,
+            });
         }
         Ok(Some(Row { state, values: &self.values, text: lines.text().trim_end() }))
     }
@@ -103,7 +116,7 @@ impl Reader {
 fn advance_to_content(lines: &mut Lines, mut on_comment: impl FnMut(&str)) -> Result<bool, FileError> {
     while lines.advance()? && lines.text().ends_with('\n') {
         let text = lines.text().trim();
-        if let Some(comment) = text.strip_prefix('#') {
+        if let Some(comment) = text.strip_prefix('#').or_else(|| unquoted(text).strip_prefix('#')) {
             on_comment(comment.trim_start());
         } else if !text.is_empty() && !text.starts_with('[') {
             return Ok(true);
@@ -117,10 +130,25 @@ fn cells(lines: &Lines) -> impl Iterator<Item = &str> {
     lines.text().trim_end().split('\t').map(str::trim)
 }
 
+/// R quotes the names of columns, and a spreadsheet any comment that holds a comma.
+fn unquoted(cell: &str) -> &str {
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
+}
+
+/// R writes state 100000 as `1e+05`. A spreadsheet's `1.23E+11` has lost digits, and is no state number.
+fn parse_state(cell: &str) -> Option<u64> {
+    let is_whole = |number: &f64| cell.contains("e+") && number.fract() == 0.0 && (0.0..1e15).contains(number);
+    cell.parse().ok().or_else(|| cell.parse().ok().filter(is_whole).map(|number| number as u64))
+}
+
+fn is_boolean(cell: &str) -> bool {
+    matches!(cell, "true" | "TRUE" | "false" | "FALSE")
+}
+
 fn parse_number(cell: &str) -> Option<f64> {
     match cell {
-        "true" => Some(1.0),
-        "false" => Some(0.0),
+        "NA" => Some(f64::NAN),
+        _ if is_boolean(cell) => Some(cell.starts_with(['t', 'T']).into()),
         _ => cell.parse().ok(),
     }
 }
@@ -143,6 +171,15 @@ mod tests {
     fn reads_java_numbers_despite_a_bom_crlf_and_padding() {
         let content = "\u{feff}# BEAST\r\n\r\nstate\ta\tb\t\r\n0\t1.0E-4  \t-Infinity\t\r\n3000000000\ttrue\t2\t\r\n";
         assert_eq!(rows(content).unwrap(), [(0, vec![1e-4, f64::NEG_INFINITY]), (3_000_000_000, vec![1.0, 2.0])]);
+    }
+
+    #[test]
+    fn reads_what_r_and_spreadsheets_save() {
+        let content = "\"# BEAST, by many\"\t\t\r\"state\"\t\"a\"\t\"b\"\r0\tNA\tTRUE\r1e+05\t2.5\tFALSE\r";
+        assert_eq!(Reader::open(file_with(content).path()).unwrap().labels(), ["a", "b"]);
+        let rows = rows(content).unwrap();
+        assert!(rows[0].1[0].is_nan() && rows[0].1[1] == 1.0);
+        assert_eq!(rows[1], (100_000, vec![2.5, 0.0]));
     }
 
     #[test]
@@ -171,6 +208,9 @@ mod tests {
             ("0\t1\n1\t2\n", Some(1), "column names"),
             ("state\ta\tb\n0\t1\n1\t2\t3\n", Some(2), "has 2 columns, but the header has 3"),
             ("state\ta\n0\t1\n1\t1,5\n", Some(3), "a number for a, found `1,5`"),
+            ("state\ta\n0\t-1,5\n1\t1,5\n", Some(2), "found `-1,5`; write decimals with a point"),
+            ("state\ta\n0\t#NAME?\n1\t1.5\n", Some(2), "a number for a, found `#NAME?`"),
+            ("state\ta\n1.23E+11\t1\n", Some(2), "a state number"),
             ("state\ta\n0\t1\nstate\ta\n", Some(3), "a state number"),
         ] {
             let error = rows(content).unwrap_err();

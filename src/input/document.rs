@@ -8,10 +8,7 @@ use quick_xml::{
     events::{BytesRef, BytesStart, Event},
 };
 
-use super::{Problem, Span};
-
-/// The deepest nesting accepted. Readers recurse over elements, so this bounds their stack.
-pub const MAX_DEPTH: usize = 200;
+use super::{Problem, Span, limits::MAX_DEPTH};
 
 /// A parsed XML file.
 #[derive(Debug)]
@@ -63,6 +60,11 @@ impl<'s> Element<'s> {
     /// The attribute of this name.
     pub fn attribute(&self, name: &str) -> Option<&Attribute<'s>> {
         self.attributes.iter().find(|attribute| attribute.name == name)
+    }
+
+    /// Its runs of text, joined.
+    pub fn content(&self) -> String {
+        self.text.iter().map(|run| &*run.content).collect()
     }
 }
 
@@ -189,7 +191,7 @@ mod tests {
         assert_eq!(&text[child.attributes[0].span.clone()], "x = 'p &amp; q'");
         assert_eq!(&text[child.attributes[1].span.clone()], "y=\"\"");
         assert_eq!(child.attributes[0].value, "p & q");
-        assert_eq!(root.text.iter().map(|run| &*run.content).collect::<String>(), "ACGT");
+        assert_eq!(root.content(), "ACGT");
         assert_eq!(&text[root.text[2].start..][..1], "T");
     }
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Problem, Span};
 use crate::data::{
-    alignment::Alignment,
+    alignment::{Alignment, usual_length},
     alphabet::{Alphabet, Code},
 };
 
@@ -49,10 +49,7 @@ fn foreign_letter(alphabet: &Alphabet, name: &str, (letter, span): (char, Span))
 pub fn align(alphabet: &Alphabet, sequences: &[Letters], problems: &mut Vec<Problem>) -> Result<Alignment, Problem> {
     let codes = std::array::from_fn(|byte| alphabet.code(str::from_utf8(&[byte as u8]).ok()?));
     let read: Vec<_> = sequences.iter().map(|sequence| sequence.codes(&codes)).collect();
-    let mut lengths: Vec<_> = read.iter().flatten().map(Vec::len).collect();
-    lengths.sort_unstable();
-    // The median, so that the odd one out is blamed even if it comes first.
-    let usual = lengths.get(lengths.len() / 2).copied().unwrap_or(0);
+    let usual = usual_length(read.iter().flatten().map(Vec::len));
     let (mut names, mut rows, mut faults) = (HashSet::new(), Vec::new(), Vec::new());
     for (Letters { taxon, span, .. }, letters) in sequences.iter().zip(read) {
         match letters {

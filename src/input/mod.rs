@@ -5,6 +5,7 @@ pub mod beast2;
 pub mod definitions;
 mod document;
 mod letters;
+mod limits;
 pub mod mcmctree;
 mod problem;
 mod skyline;
@@ -15,7 +16,7 @@ pub mod variants;
 
 use std::collections::HashMap;
 
-pub use document::{Attribute, Document, Element, MAX_DEPTH, Text};
+pub use document::{Attribute, Document, Element, Text};
 pub use problem::{Problem, Severity, Span, nearest, render};
 pub use source::Source;
 pub use value::{Finite, FromText, Positive};
@@ -34,6 +35,12 @@ pub struct Reading {
 }
 
 impl Reading {
+    /// Keeps the analysis unless one of the problems is an error.
+    fn new(analysis: Analysis, problems: Vec<Problem>, term_spans: HashMap<TermId, Span>) -> Self {
+        let is_sound = problems.iter().all(|problem| problem.severity != Severity::Error);
+        Self { analysis: is_sound.then_some(analysis), problems, term_spans }
+    }
+
     fn refused(problem: Problem) -> Self {
         Self { analysis: None, problems: vec![problem], term_spans: HashMap::new() }
     }
@@ -50,7 +57,7 @@ pub struct Options {
 
 /// Reads a BEAST 1 or BEAST 2 file.
 pub fn read(source: &Source, options: Options) -> Reading {
-    match Document::parse(&source.text) {
+    match definitions::check(&source.text).and_then(|()| Document::parse(&source.text)) {
         Ok(document) if beast2::is_dialect_of(&document.root) => beast2::read(&document.root, options.from_prior),
         Ok(Document { root, .. }) if options.from_prior => {
             Reading::refused(Problem::error(root.span, "-sampleFromPrior is only for BEAST 2 files"))

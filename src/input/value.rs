@@ -1,6 +1,6 @@
 //! Attribute values as typed data, and their limits.
 
-use super::{Attribute, Problem};
+use super::{Attribute, Problem, limits::MAX_WEIGHT};
 
 /// The range of a number that cannot be negative.
 pub const NOT_NEGATIVE: (f64, f64) = (0.0, f64::INFINITY);
@@ -8,14 +8,6 @@ pub const NOT_NEGATIVE: (f64, f64) = (0.0, f64::INFINITY);
 pub const UNIT: (f64, f64) = (0.0, 1.0);
 /// No restriction.
 pub const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
-
-/// Far above any real dimension, and low enough that a slip of the keyboard cannot exhaust memory.
-pub const MAX_DIMENSION: usize = 1_000_000;
-/// More sites than any genome has, and few enough that sums of counts cannot overflow.
-pub const MAX_SITES: f64 = 1e12;
-/// Keeps the sum of all weights finite.
-pub const MAX_WEIGHT: f64 = 1e100;
-pub const MAX_GAMMA_CATEGORIES: usize = 256;
 
 /// A type that an attribute's text can hold.
 pub trait FromText: Sized {
@@ -108,5 +100,17 @@ impl FromText for Positive {
 
     fn from_text(text: &str) -> Option<Self> {
         Finite::from_text(text).filter(|value| value.0 > 0.0).map(|value| Self(value.0))
+    }
+}
+
+/// An operator's weight.
+#[derive(Clone, Copy, Debug)]
+pub struct Weight(pub f64);
+
+impl FromText for Weight {
+    const EXPECTED: &'static str = "from 0 to 1e100";
+
+    fn from_text(text: &str) -> Option<Self> {
+        f64::from_text(text).filter(|value| (0.0..=MAX_WEIGHT).contains(value)).map(Self)
     }
 }

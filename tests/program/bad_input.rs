@@ -1,5 +1,8 @@
 //! A faulty file gives one message with its line, a failing status, and no output.
 
+use ferine::{input, sampler::Rng};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+
 use crate::support::{BASE, Folder, RELAXED_CLOCK, edited};
 
 /// Asserts that the edit causes exactly one error, which says `cause` and points at the line that holds `place`.
@@ -135,4 +138,45 @@ fn every_unsupported_model_is_named_at_once() {
         assert_eq!(message.matches(&format!("<{name}> is not a supported element")).count(), 1, "{message}");
     }
     assert!(message.contains("because of 4 errors"), "{message}");
+}
+
+#[test]
+fn lines_are_counted_whatever_ends_them() {
+    let xml = edited(&[("c:2", "d:2")]);
+    let line = xml.lines().position(|line| line.contains("d:2")).unwrap() + 1;
+    for ending in ["\r", "\r\n"] {
+        let message = Folder::with(Vec::from_iter(xml.lines()).join(ending)).refuse("in.xml");
+        assert!(message.contains(&format!("in.xml:{line}:")), "{message}");
+    }
+}
+
+#[test]
+fn a_cut_file_of_empirical_trees_gives_a_warning() {
+    let model =
+        "<empiricalTreeDistributionModel fileName='in.trees'><taxa idref='taxa'/></empiricalTreeDistributionModel>";
+    let folder = Folder::with(edited(&[("</beast>", &format!("{model}</beast>"))]));
+    folder.write("in.trees", "((a:1,b:1):1,c:2);\n((a:1,c:1):1,b:2)\n");
+    assert!(folder.succeed("check in.xml").stderr.contains("the last tree has no `;`"));
+}
+
+#[test]
+fn a_mutated_file_gives_an_analysis_or_an_error() {
+    let extremes = ["0", "-1", "1e308", "NaN", "99999999999", "", "é"];
+    let (mut rng, mut accepted) = (Rng::seed_from_u64(1), 0);
+    for original in [BASE, include_str!("../../beast2-examples/primates.xml")] {
+        // Every second piece is an attribute's value.
+        let pieces: Vec<_> = original.split('"').collect();
+        for _ in 0..400 {
+            let mut mutant = pieces.clone();
+            let [changed, other] = [(); 2].map(|()| 2 * rng.random_range(0..pieces.len() / 2) + 1);
+            mutant[changed] = if rng.random() { pieces[other] } else { extremes.choose(&mut rng).unwrap() };
+            let text = input::definitions::substitute(&mutant.join("\""), &[("filebase", "in")]).into_owned();
+            let source = input::Source::from_xml_bytes("in.xml", text.into());
+            let reading = input::read(&source, Default::default());
+            let message = input::render(&source, &reading.problems, false);
+            assert_eq!(reading.analysis.is_none(), message.contains("error: "), "{message}");
+            accepted += usize::from(reading.analysis.is_some());
+        }
+    }
+    assert!(accepted > 50, "{accepted}");
 }

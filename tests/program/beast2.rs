@@ -164,7 +164,7 @@ fn faults_are_named() {
         ("0.5", "$(size)", "give it one with -D size=VALUE"),
         ("idref=\"prior\"", "idref=\"prier\"", "did you mean `prior`?"),
         ("<distribution id=\"prior\"", "<distribution idref=\"posterior\"/><distribution id=\"prior\"", "in a circle"),
-        ("<operator", "<plate var=\"n\" range=\"1:9999999999\"/><operator", "more than 2000000 elements"),
+        ("<operator", "<plate var=\"n\" range=\"1:9999999999\"/><operator", "plates expand to more than 2000000"),
         ("(a:1,b:1)", "(a:1,a:1)", "each of the 2 taxa once"),
         ("(a:1,b:1)", "(a:1,b:1,b:1)", "each of the 2 taxa once"),
         ("ACGA", "AC!A", "`!` in the sequence of `b`"),

@@ -12,6 +12,7 @@ mod estimators;
 mod exact;
 #[cfg(unix)]
 mod kill;
+mod limits;
 mod markup;
 mod mcmctree;
 mod nested;

@@ -1,6 +1,6 @@
 //! The keys and values in a comment such as `[&rate=0.1,place="Lima",position={1.5,2}]`.
 
-use crate::data::newick::byte_set;
+use crate::data::tokens::byte_set;
 
 /// What a key is set to.
 #[derive(Clone, Debug, PartialEq)]

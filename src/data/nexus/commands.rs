@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::data::lines::{FileError, Lines};
-use crate::data::newick::byte_set;
+use crate::data::tokens::byte_set;
 
 /// A file's commands, one in memory at a time.
 pub(super) struct Commands {

@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 
-use super::{TreeText, header};
+use super::{TreeText, header, is_tree_keyword};
 use crate::data::lines::FileError;
-use crate::data::newick::{self, FlatNode, Tokens};
+use crate::data::newick::{self, FlatNode};
+use crate::data::tokens::Tokens;
 
 /// The numbers that stand for the taxa in the copy. The first tree that is copied sets them.
 #[derive(Default)]
@@ -65,7 +66,7 @@ impl Table {
 fn comments_after_name(tree: &TreeText) -> Option<&str> {
     let head = tree.command[..tree.start].strip_suffix('=')?;
     let mut tokens = Tokens::new(head);
-    if tokens.name().ok()??.eq_ignore_ascii_case("tree") {
+    if is_tree_keyword(&tokens.name().ok()??) {
         tokens.eat('*').and_then(|_| tokens.name()).ok()??;
     }
     Some(head[tokens.offset()..].trim())

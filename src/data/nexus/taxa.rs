@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Fault;
-use crate::data::newick::{self, FlatNode, Problem, Tokens};
+use crate::data::newick::{self, FlatNode, Problem};
+use crate::data::tokens::Tokens;
 
 #[derive(Clone, Default)]
 pub(super) struct Taxa {
@@ -23,7 +24,9 @@ impl Taxa {
         while tokens.peek()?.is_some() {
             let label = tokens.name()?.ok_or_else(|| tokens.error(Problem::MissingName))?;
             let name = tokens.table_name()?.ok_or_else(|| tokens.error(Problem::MissingName))?;
-            self.translation.insert(label.into_owned(), name.into_owned());
+            if self.translation.insert(label.to_string(), name.to_string()).is_some_and(|other| other != name) {
+                return Err(tokens.error(Problem::RepeatedLabel(label.into_owned())));
+            }
             if let (false, Some(other)) = (tokens.eat(',')?, tokens.peek()?) {
                 return Err(tokens.error(Problem::Unexpected(other)));
             }

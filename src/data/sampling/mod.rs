@@ -6,8 +6,9 @@ pub mod table;
 
 use std::path::PathBuf;
 
+use super::dates::decimal_year;
 use super::lines::FileError;
-use spelling::{Spelling, decimal_year};
+use spelling::Spelling;
 
 /// A larger number is no year. It is more likely an age, or a spreadsheet's count of days.
 const LAST_YEAR: f64 = 2200.0;

@@ -69,11 +69,6 @@ impl Spelling {
     }
 }
 
-/// The start of a day, as a decimal year.
-pub(super) fn decimal_year(day: Date) -> f64 {
-    f64::from(day.year()) + f64::from(day.day_of_year() - 1) / f64::from(day.days_in_year())
-}
-
 fn number(text: &str) -> Option<Spelling> {
     let parse = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
     let grouped = |whole: &str, mark: char| {

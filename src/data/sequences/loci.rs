@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Record, Sequences, phylip};
+use super::{Record, Sequences, is_nexus, phylip};
 use crate::data::alignment::Alignment;
 use crate::data::alphabet::Alphabet;
 use crate::data::lines::{FileError, read_text};
@@ -28,8 +28,7 @@ impl Locus {
             .lines()
             .map(str::trim_start)
             .find(|line| line.starts_with(|it: char| it == '>' || it.is_ascii_digit()));
-        let is_nexus = text.trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("#nexus"));
-        if !is_nexus && !first.is_some_and(|line| line.starts_with('>')) {
+        if !is_nexus(&text) && !first.is_some_and(|line| line.starts_with('>')) {
             let blocks = phylip::parse(&text, alphabet).map_err(|(line, cause)| FileError::at(path, line, cause))?;
             if blocks.is_empty() {
                 return Err(FileError::new(
@@ -41,7 +40,7 @@ impl Locus {
         } else if *alphabet != Alphabet::nucleotides() {
             return Err(FileError::new(path, "amino acids are read only in the PHYLIP format"));
         }
-        Ok(vec![Self::new(1, Sequences::read(path)?.records, None, alphabet)])
+        Ok(vec![Self::new(1, Sequences::parse(path, &text)?.records, None, alphabet)])
     }
 
     fn new(line: u64, records: Vec<Record>, counts: Option<Vec<u64>>, alphabet: &Arc<Alphabet>) -> Self {

@@ -9,8 +9,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub use self::loci::Locus;
-use super::alignment::{STATES, nucleotide};
+use super::alignment::{STATES, nucleotide, usual_length};
 use super::lines::{FileError, read_text};
+
+/// The bytes of a name. A longer one has most likely run into its sequence.
+const MAX_NAME_LENGTH: usize = 10_000;
 
 /// A line of the file, and what is wrong there.
 type Fault = (u64, String);
@@ -40,11 +43,14 @@ pub struct Record {
 impl Sequences {
     /// Reads a file, whose content tells its format.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let text = read_text(path)?;
+        Self::parse(path, &read_text(path)?)
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self, FileError> {
         let locate = |(line, cause)| FileError::at(path, line, cause);
-        let (records, unused) = match text.trim_start().get(..6) {
-            Some(start) if start.eq_ignore_ascii_case("#nexus") => nexus::parse(&text),
-            _ => fasta::parse(&text).map(|records| (records, Vec::new())),
+        let (records, unused) = match is_nexus(text) {
+            true => nexus::parse(text),
+            false => fasta::parse(text).map(|records| (records, Vec::new())),
         }
         .map_err(locate)?;
         check(&records).map_err(locate)?;
@@ -84,6 +90,12 @@ impl Record {
         if name.is_empty() {
             return Err((line, "this sequence has no name".into()));
         }
+        if name.len() > MAX_NAME_LENGTH {
+            return Err((
+                line,
+                format!("this name is longer than {MAX_NAME_LENGTH} bytes; is its sequence a part of it?"),
+            ));
+        }
         if name.contains(|c: char| c.is_control() || ('\u{fffd}'..='\u{ffff}').contains(&c)) {
             return Err((line, format!("the name {name:?} is not plain text; save the file in UTF-8")));
         }
@@ -115,11 +127,12 @@ impl Record {
     }
 }
 
+fn is_nexus(text: &str) -> bool {
+    text.trim_start().get(..6).is_some_and(|start| start.eq_ignore_ascii_case("#nexus"))
+}
+
 fn check(records: &[Record]) -> Result<(), Fault> {
-    let mut lengths: Vec<_> = records.iter().map(|record| record.letters.len()).collect();
-    lengths.sort_unstable();
-    // The median, so that the odd one out is blamed even if it comes first.
-    let usual = lengths.get(lengths.len() / 2).copied().unwrap_or(0);
+    let usual = usual_length(records.iter().map(|record| record.letters.len()));
     let mut lines = HashMap::new();
     for Record { name, line, letters } in records {
         if let Some(first) = lines.insert(name, line) {

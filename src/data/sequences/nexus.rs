@@ -5,7 +5,8 @@ use std::collections::HashMap;
 
 use super::{Fault, Record};
 use crate::data::alignment::{letter, nucleotide};
-use crate::data::newick::{self, Tokens};
+use crate::data::newick;
+use crate::data::tokens::Tokens;
 
 /// Commands that a reader might expect to shape the analysis.
 const UNUSED: [&str; 8] =

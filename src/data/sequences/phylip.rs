@@ -4,9 +4,7 @@ use std::io::{self, Write};
 
 use super::{Fault, Record, check};
 use crate::data::alphabet::Alphabet;
-
-/// More sites than any genome has, and few enough that sums of counts cannot overflow.
-const MOST_SITES: f64 = 1e12;
+use crate::data::patterns::MAX_SITES;
 
 /// One alignment.
 pub(super) struct Block {
@@ -147,7 +145,7 @@ impl Layout<'_> {
             let &(line, text) = rest.split_off_first().ok_or_else(cut)?;
             for word in text.split_whitespace() {
                 let count =
-                    word.parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (0.0..=MOST_SITES).contains(count));
+                    word.parse::<f64>().ok().filter(|count| count.fract() == 0.0 && (0.0..=MAX_SITES).contains(count));
                 let fault = || (line, format!("`{word}` is no count of one of the {} patterns", self.columns));
                 counts.push(count.filter(|_| counts.len() < self.columns).ok_or_else(fault)? as u64);
             }

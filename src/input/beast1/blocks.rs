@@ -3,7 +3,10 @@
 //! Each is read for the states that it reaches, and becomes simple operators that reach the same ones. The default
 //! sampler then learns the numbers' covariance, as it does for any others.
 
-use std::{collections::HashMap, ops::Range};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 
 use super::{
     Reader,
@@ -15,7 +18,7 @@ use super::{
 };
 use crate::{
     input::{Positive, Problem},
-    model::{Entry, Grid, Parameter, Skygrid, Slot, State, Term},
+    model::{Entry, Grid, Parameter, Slot, State, Term},
     sampler::{
         Operator, Tuning,
         operators::{Boundary, Kind, ScaleMode},
@@ -50,7 +53,7 @@ pub struct Transform {
 /// The numbers that a gradient is taken in, and the skygrids that it is taken of.
 #[derive(Clone, Default)]
 pub struct Gradient {
-    slots: Vec<Slot>,
+    pub slots: Vec<Slot>,
     grids: Vec<Grid>,
 }
 
@@ -115,13 +118,14 @@ fn moves(
     let entries = |slots: &[Slot]| slots.iter().copied().map(Entry::Value).collect::<Parameter>();
     check_distinct(node, entries(moved).iter())?;
     let (state, mut scales, mut moves) = (reader.state(), HashMap::new(), Vec::new());
+    let is_moved: HashSet<_> = moved.iter().collect();
     for transform in transforms {
         let members = transform.members(own, node)?;
         scales.extend(members.iter().map(|&slot| (slot, transform.scale)));
         if transform.scale != Scale::Shares {
             continue;
         }
-        if members.len() < 2 || members.iter().any(|slot| state[*slot] <= 0.0 || !moved.contains(slot)) {
+        if members.len() < 2 || members.iter().any(|slot| state[*slot] <= 0.0 || !is_moved.contains(slot)) {
             return Err(node.missing("at least two moving values above zero in a logConstrainedSum"));
         }
         // BEAST's first accepted move brings them to this sum.
@@ -162,11 +166,8 @@ pub fn multivariate_normal(reader: &mut Reader, node: &Node) -> Read<Object> {
 }
 
 pub fn skygrid_gradient(reader: &mut Reader, node: &Node) -> Read<Object> {
-    let skygrid = match node.one::<Density>()?.only_term(&reader.analysis.model) {
-        Some(Term::Density(density)) => density.downcast_ref::<Skygrid>(),
-        _ => None,
-    };
-    let grid = skygrid.ok_or_else(|| node.missing("a <gmrfSkyGridLikelihood>"))?.grid.clone();
+    let grid =
+        node.one::<Density>()?.grid(&reader.analysis.model).ok_or_else(|| node.missing("a <gmrfSkyGridLikelihood>"))?;
     let slots = match node.choice("wrtParameter", &[("logPopulationSizes", true), ("precision", false)])? {
         Some(true) => grid.log_sizes.clone(),
         Some(false) => vec![grid.precision],
@@ -217,8 +218,8 @@ pub fn hamiltonian(reader: &mut Reader, node: &Node) -> Read<Object> {
     }
     let mut parts = Vec::new();
     for grid in grids {
-        let members = [&grid.log_sizes[..], &[grid.precision]].concat();
-        if members.iter().all(|slot| moved.contains(slot)) {
+        let members: HashSet<_> = grid.log_sizes.iter().copied().chain([grid.precision]).collect();
+        if members.is_subset(&moved.iter().copied().collect()) {
             moved.retain(|slot| !members.contains(slot));
             parts.push((Kind::Skygrid(grid), members.len()));
         }

@@ -1,11 +1,12 @@
 //! The walk over a document: children first, ids resolved, and nothing left unread.
 
-use std::cell::Cell;
+use std::{cell::Cell, rc::Rc};
 
 use super::{
     Reader,
     node::{Content, Fault, Node},
     object::Object,
+    size::Built,
     table::{self, Entry},
 };
 use crate::input::{Element, Problem};
@@ -20,12 +21,10 @@ impl<'d> Reader<'d> {
         self.check_text(root);
         for child in &root.children {
             let node = self.build(child);
-            let is_misplaced = matches!(
-                node.content,
-                Content::Part | Content::Object(Object::Trace(_) | Object::TreeLog(_) | Object::Checkpoints(_))
-            );
+            let is_output =
+                matches!(node.object(), Some(Object::Trace(_) | Object::TreeLog(_) | Object::Checkpoints(_)));
             // With an id, a log can still be given to the chain by reference.
-            if is_misplaced && (node.id().is_none() || matches!(node.content, Content::Part)) {
+            if is_output && node.id().is_none() || matches!(node.content, Content::Part) {
                 self.problems.push(Problem::error(node.span(), format!("<beast> cannot use this <{}>", node.name())));
             }
         }
@@ -68,8 +67,9 @@ impl<'d> Reader<'d> {
         node
     }
 
-    fn read(&mut self, entry: &Entry, node: &Node<'d>) -> Option<Object> {
-        match (entry.read)(self, node) {
+    fn read(&mut self, entry: &Entry, node: &Node<'d>) -> Option<Rc<Built>> {
+        let built = self.spend_on_children(node).and_then(|()| (entry.read)(self, node)).map(|it| Built::new(it, node));
+        match built.and_then(|built| built.check(node).map(|()| built)) {
             Ok(object) => {
                 let reported = self.problems.len();
                 self.report_leftovers(node);
@@ -83,7 +83,7 @@ impl<'d> Reader<'d> {
         }
     }
 
-    fn resolve(&mut self, element: &'d Element<'d>) -> Option<Object> {
+    fn resolve(&mut self, element: &'d Element<'d>) -> Option<Rc<Built>> {
         let idref = element.attribute("idref")?;
         if element.attributes.len() > 1 || !element.children.is_empty() || !element.text.is_empty() {
             self.problems.push(idref.error("an element with an `idref` can have no other attribute and no content"));
@@ -102,7 +102,7 @@ impl<'d> Reader<'d> {
     }
 
     /// Records what an id stands for. `None` keeps references to a faulty element quiet.
-    fn define(&mut self, element: &'d Element<'d>, object: Option<Object>) {
+    fn define(&mut self, element: &'d Element<'d>, object: Option<Rc<Built>>) {
         let Some(id) = element.attribute("id") else { return };
         if self.ids.insert(&id.value, object).is_some() && !self.dangling.remove(id.value.as_str()) {
             self.problems.push(id.error(format!("the id `{}` is used twice", id.value)));
@@ -113,7 +113,7 @@ impl<'d> Reader<'d> {
     /// Gives a new meaning to the id of `node`, a child that its parent completes.
     pub(super) fn redefine(&mut self, node: &Node, object: Object) {
         if let Some(meaning) = node.id().and_then(|id| self.ids.get_mut(id)) {
-            *meaning = Some(object);
+            *meaning = Some(Built::new(object, node));
         }
     }
 
@@ -174,9 +174,9 @@ impl<'d> Reader<'d> {
             } else if !child.damaged && !node.damaged {
                 let problem =
                     Problem::error(child.span(), format!("<{}> cannot use this <{}>", node.name(), child.name()));
-                self.problems.push(match &child.content {
-                    Content::Object(object) => problem.with_help(format!("it is {}", object.kind())),
-                    _ => problem,
+                self.problems.push(match child.object() {
+                    Some(object) => problem.with_help(format!("it is {}", object.kind())),
+                    None => problem,
                 });
             }
         }

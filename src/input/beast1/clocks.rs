@@ -8,12 +8,14 @@ use super::{
     priors::Density,
     tree_model::NamedTree,
 };
+use crate::input::{
+    Problem,
+    limits::{MAX_DIMENSION, MAX_OVERSAMPLING},
+};
 use crate::model::{
     BranchRule, BranchValues, Clock, ClockId, Distribution, Entry, Family, FixedLocal, GammaForm, ListedClock,
     LocalRate, RandomLocal, RateLaw, Region, RelaxedClock, Slot, Term, TreeId,
 };
-
-const MAX_OVERSAMPLING: usize = 1000;
 
 /// A clock, which BEAST also treats as a density.
 #[derive(Clone)]
@@ -57,6 +59,12 @@ pub fn discretized(reader: &mut Reader, node: &Node) -> Read<Object> {
     let tree: NamedTree = node.one()?;
     let (law, family) = law(reader, node)?;
     let oversampling = node.count("overSampling", 1..=MAX_OVERSAMPLING)?.unwrap_or(1);
+    let categories = (reader.state()[tree.id].node_count() - 1) * oversampling;
+    if categories > MAX_DIMENSION {
+        let message = format!("this clock has {categories} rate categories, and can have {MAX_DIMENSION}");
+        return Err(node.error_at("overSampling", message));
+    }
+    reader.spend(node, categories)?;
     let clock = RelaxedClock::new(reader.state(), tree.id, law, oversampling);
     reader.adopt(node.required_part("rateCategories")?, None, clock.categories.parameter())?;
     reader.describe(node, format_args!("uncorrelated {family} clock, {} rate categories", clock.category_count()));
@@ -158,7 +166,7 @@ pub fn fixed_local(reader: &mut Reader, node: &Node) -> Read<Object> {
     if clades().any(|inner| clades().any(|outer| outer.len() > inner.len() && outer.contains(&inner[0]))) {
         let message =
             "a clade inside another has its own rate on its stem only with `includeStem`, where BEAST always gives it";
-        reader.problems.push(crate::input::Problem::warning(node.span(), message));
+        reader.problems.push(Problem::warning(node.span(), message));
     }
     reader.describe(node, format_args!("fixed local clock, {} rates", parts.len() + 1));
     let clock = FixedLocal::new(reader.state(), tree.id, background, parts);

@@ -30,8 +30,7 @@ fn argument(reader: &mut Reader, node: &Node, name: &'static str, range: (f64, f
 }
 
 fn number_in<T: FromText>(part: &Node) -> Read<T> {
-    let text: String = part.element.text.iter().map(|run| &*run.content).collect();
-    T::from_text(text.trim()).ok_or_else(|| part.missing(T::EXPECTED))
+    T::from_text(part.element.content().trim()).ok_or_else(|| part.missing(T::EXPECTED))
 }
 
 fn positive(reader: &mut Reader, node: &Node, name: &'static str) -> Read<Slot> {

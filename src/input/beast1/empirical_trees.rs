@@ -83,7 +83,8 @@ fn time_tree(
     Ok(builder.finish())
 }
 
-fn read_trees(path: &Path, places: &HashMap<String, usize>, taxa: &Taxa) -> Result<Vec<Tree>, FileError> {
+/// The whole trees of a file, and whether it ends inside another.
+fn read_trees(path: &Path, places: &HashMap<String, usize>, taxa: &Taxa) -> Result<(Vec<Tree>, bool), FileError> {
     let (mut reader, mut trees) = (nexus::Reader::open(path)?, Vec::<Tree>::new());
     let mut tips: Vec<_> = taxa.names().map(|name| Tip { name: name.into(), height: 0.0 }).collect();
     let mut tip_of = None;
@@ -93,13 +94,17 @@ fn read_trees(path: &Path, places: &HashMap<String, usize>, taxa: &Taxa) -> Resu
             tip_of.get_or_insert_with(|| reader.taxa().iter().map(|name| places.get(name).copied()).collect());
         let written = text.parse().map(|(flat, taxa)| nexus::Tree { nodes: flat.into_nodes(), taxa })?;
         let tree = time_tree(&written, tip_of, &mut tips, trees.first());
-        let tree = tree.map_err(|cause| FileError::new(path, format!("tree {} {cause}", trees.len() + 1)))?;
+        let tree = tree.map_err(|cause| text.error(0, format!("tree {} {cause}", trees.len() + 1)))?;
         // All trees share the first one's names.
         let mut shared = trees.first().unwrap_or(&tree).clone();
         (0..tree.node_count()).for_each(|node| shared.copy_node(&tree, node));
         trees.push(shared);
     }
-    if trees.is_empty() { Err(FileError::new(path, "it holds no tree")) } else { Ok(trees) }
+    if trees.is_empty() {
+        Err(FileError::new(path, "it holds no tree"))
+    } else {
+        Ok((trees, reader.ends_inside_a_tree()))
+    }
 }
 
 pub fn model(reader: &mut Reader, node: &Node) -> Read<Object> {
@@ -110,7 +115,11 @@ pub fn model(reader: &mut Reader, node: &Node) -> Read<Object> {
     }
     let tips: HashMap<_, _> = taxa.names().map(str::to_owned).zip(0..).collect();
     let path = reader.folder.join(logs::required_path(node, "fileName")?);
-    let trees = read_trees(&path, &tips, &taxa).map_err(|error| node.error_at("fileName", error.to_string()))?;
+    let (trees, is_cut) =
+        read_trees(&path, &tips, &taxa).map_err(|error| node.error_at("fileName", error.to_string()))?;
+    if is_cut {
+        reader.problems.push(Problem::warning(node.span_of("fileName"), "the last tree has no `;`, and is left out"));
+    }
     let start = node.count("startingTree", 0..=trees.len() - 1)?.unwrap_or(0);
     let (id, index) = (reader.state().add_tree(trees[start].clone()), reader.state().add_value(start as f64));
     for tip in (0..tips.len()).filter(|&tip| trees.iter().any(|tree| tree.height(tip) != trees[0].height(tip))) {

@@ -11,16 +11,13 @@ use super::{
 };
 use crate::{
     evidence::path::{Path, PosteriorEstimator, Scheme},
-    input::{Positive, Span},
+    input::{Positive, Span, limits::MAX_STEPS},
     model::Term,
     run::{
         Columns, Quantity,
         tasks::{Burnin, Extract, Steps, Summary, Task, Work, is_same_file},
     },
 };
-
-/// Far above any real number of steps or of bootstrap replicates.
-const MAX_COUNT: usize = 100_000;
 
 /// A path with the stem of its columns' labels.
 #[derive(Clone)]
@@ -70,7 +67,7 @@ fn powers(node: &Node) -> Read<Vec<f64>> {
         if node.has("fixedValues") {
             return Err(node.error_at("fixedValues", "`fixedValues` needs pathScheme=\"fixed\""));
         }
-        let steps = node.count("pathSteps", 1..=MAX_COUNT)?.ok_or_else(|| node.missing("the attribute `pathSteps`"))?;
+        let steps = node.count("pathSteps", 1..=MAX_STEPS)?.ok_or_else(|| node.missing("the attribute `pathSteps`"))?;
         return Ok(scheme.powers(steps));
     }
     let powers: Vec<f64> = node.required("fixedValues")?;
@@ -157,7 +154,7 @@ fn mean_analysis(reader: &mut Reader, node: &Node, smoothed: bool) -> Read<Objec
 }
 
 pub fn posterior_analysis(reader: &mut Reader, node: &Node, estimator: PosteriorEstimator) -> Read<Object> {
-    let count = |node: &Node| node.count("bootstrapLength", 0..=MAX_COUNT);
+    let count = |node: &Node| node.count("bootstrapLength", 0..=MAX_STEPS);
     let replicates = count(node)?.or(count(node.required_part("likelihoodColumn")?)?).unwrap_or(1000);
     let extract = Extract {
         files: vec![logs::required_path(node, "fileName")?],

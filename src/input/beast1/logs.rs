@@ -11,10 +11,8 @@ use super::{
     parameters::numbered,
     tree_model::NamedTree,
 };
+use crate::input::limits::MAX_DIGITS;
 use crate::run::{Checkpoints, Columns, Destination, Layout, NumberFormat, StateFile, Trace, TreeLog};
-
-/// More digits, or a wider column, than anyone could want.
-const MAX_WIDTH: usize = 400;
 
 /// The path in an attribute.
 pub fn path(node: &Node, attribute: &str) -> Read<Option<PathBuf>> {
@@ -39,9 +37,9 @@ fn logged(node: &Node) -> Vec<Columns> {
 }
 
 pub fn column(_: &mut Reader, node: &Node) -> Read<Object> {
-    let places = node.count("dp", 0..=MAX_WIDTH)?.map(NumberFormat::DecimalPlaces);
-    let format = places.or(node.count("sf", 1..=MAX_WIDTH)?.map(NumberFormat::SignificantFigures));
-    let width = node.count("width", 0..=MAX_WIDTH)?;
+    let places = node.count("dp", 0..=MAX_DIGITS)?.map(NumberFormat::DecimalPlaces);
+    let format = places.or(node.count("sf", 1..=MAX_DIGITS)?.map(NumberFormat::SignificantFigures));
+    let width = node.count("width", 0..=MAX_DIGITS)?;
     let mut all: Vec<Columns> = node.several::<Vec<Columns>>()?.concat();
     for columns in &mut all {
         if let Some(label) = node.text("label").filter(|label| !label.is_empty()) {
@@ -103,7 +101,7 @@ pub fn trees(reader: &mut Reader, node: &Node) -> Read<Object> {
         numbered: node.or("mapNamesToNumbers", true)? && nexus,
         sorted: node.or("sortTranslationTable", true)?,
         length_clock,
-        length_format: node.count("dp", 0..=MAX_WIDTH)?.map_or(NumberFormat::Exact, NumberFormat::DecimalPlaces),
+        length_format: node.count("dp", 0..=MAX_DIGITS)?.map_or(NumberFormat::Exact, NumberFormat::DecimalPlaces),
         rates,
         histories,
         annotations: logged(node),

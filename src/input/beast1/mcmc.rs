@@ -4,7 +4,7 @@ use super::{
     Reader,
     estimators::Printed,
     logs,
-    node::{Content, Node, Read},
+    node::{Node, Read},
     object::Object,
     priors::Density,
     starting_trees::Start,
@@ -45,15 +45,12 @@ pub fn mcmc(reader: &mut Reader, node: &Node) -> Read<Object> {
 pub fn report(reader: &mut Reader, node: &Node) -> Read<Object> {
     for property in node.parts("property") {
         property.choice("name", &[("timer", ())])?;
-        let chains = property
-            .children
-            .iter()
-            .filter(|child| matches!(child.content, Content::Object(Object::Chain(_) | Object::Done)));
+        let chains =
+            property.children.iter().filter(|child| matches!(child.object(), Some(Object::Chain(_) | Object::Done)));
         chains.for_each(|chain| chain.taken.set(true));
     }
     node.each::<Printed>().for_each(drop);
-    for child in node.children.iter().filter(|child| !child.taken.get() && matches!(child.content, Content::Object(_)))
-    {
+    for child in node.children.iter().filter(|child| !child.taken.get() && child.object().is_some()) {
         child.taken.set(true);
         reader.problems.push(Problem::warning(child.span(), NOT_PRINTED));
     }

@@ -22,6 +22,7 @@ mod operators;
 mod parameters;
 mod priors;
 mod sequences;
+mod size;
 mod starting_trees;
 mod statistics;
 mod substitution;
@@ -41,11 +42,14 @@ use std::{
 pub use dialect::Dialect;
 pub use table::supported_elements;
 
-use self::{node::Node, object::Object};
-use super::{Document, Problem, Reading, Severity, Span};
+use self::{node::Node, size::Built};
+use super::{
+    Document, Problem, Reading, Severity, Span,
+    limits::{Budget, MAX_DIMENSION},
+};
 use crate::{
     data::{dates::Date, expansion::Expansion},
-    model::{State, TermId},
+    model::{Slot, State, TermId},
     run::{Analysis, tasks::Work},
 };
 
@@ -61,7 +65,7 @@ struct Reader<'d> {
     /// Heights are measured from here.
     latest_date: Option<Date>,
     /// What each id stands for, or `None` if its element was faulty.
-    ids: HashMap<&'d str, Option<Object>>,
+    ids: HashMap<&'d str, Option<Rc<Built>>>,
     /// Ids that were used, and reported, before any definition.
     dangling: HashSet<&'d str>,
     /// The unsupported elements that have been reported.
@@ -70,6 +74,12 @@ struct Reader<'d> {
     data: HashSet<TermId>,
     /// The loci of each file of expansions that has been read.
     expansions: HashMap<PathBuf, Rc<[Expansion]>>,
+    /// The parameters whose ids have become names for a model's own entries. State files leave them out.
+    stand_ins: HashSet<(String, Vec<Slot>)>,
+    /// Absent once it is spent, after which nothing more is built.
+    budget: Option<Budget>,
+    /// The most sites that merged patterns can list.
+    most_sites: usize,
     problems: Vec<Problem>,
     term_spans: HashMap<TermId, Span>,
 }
@@ -104,17 +114,19 @@ pub fn read(document: &Document, folder: &Path, dialect: Option<Dialect>) -> Rea
         refused: HashSet::new(),
         data: HashSet::new(),
         expansions: HashMap::new(),
+        stand_ins: HashSet::new(),
+        budget: Some(Budget::default()),
+        most_sites: root.extent.len().max(MAX_DIMENSION),
         problems: Vec::new(),
         term_spans: HashMap::new(),
     };
     reader.build_root(root);
-    let is_sound = |problems: &[Problem]| problems.iter().all(|problem| problem.severity != Severity::Error);
+    reader.analysis.names.parameters.retain(|parameter| !reader.stand_ins.contains(parameter));
     let has_summary = reader.analysis.before.iter().any(|task| matches!(task.work, Work::Summary(..)));
     reader.analysis.last_date = reader.latest_date.and_then(|date| date.number());
     reader.analysis.lacks_chain = !reader.has_chain;
-    if !reader.has_chain && !has_summary && is_sound(&reader.problems) {
+    if !reader.has_chain && !has_summary && reader.problems.iter().all(|problem| problem.severity != Severity::Error) {
         return refusal("the file has no <mcmc>, so there is nothing to run");
     }
-    let Reader { analysis, problems, term_spans, .. } = reader;
-    Reading { analysis: is_sound(&problems).then_some(analysis), problems, term_spans }
+    Reading::new(reader.analysis, reader.problems, reader.term_spans)
 }

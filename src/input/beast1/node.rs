@@ -1,8 +1,11 @@
 //! What an element's reader sees: its attributes, and its children already built.
 
-use std::{cell::Cell, ops::RangeInclusive};
+use std::{cell::Cell, ops::RangeInclusive, rc::Rc};
 
-use super::object::{FromObject, Object};
+use super::{
+    object::{FromObject, Object},
+    size::Built,
+};
 use crate::input::{Element, FromText, Problem, Span};
 
 /// Why an element could not be read.
@@ -24,10 +27,10 @@ impl From<Problem> for Fault {
 pub type Read<T> = Result<T, Fault>;
 
 /// What an element turned out to be.
-#[expect(clippy::large_enum_variant, reason = "nearly every element builds an object")]
+
 pub enum Content {
     /// Something built, here or where its `idref` points.
-    Object(Object),
+    Object(Rc<Built>),
     /// A wrapper such as `<kappa>`, which only its parent can read.
     Part,
     /// Faulty, and reported.
@@ -142,10 +145,18 @@ impl<'d> Node<'d> {
         format!("{attribute}=\"{}\" is not supported in <{}>", self.text(attribute).unwrap_or(""), self.name())
     }
 
+    /// What was built here, or where its `idref` points.
+    pub fn built(&self) -> Option<&Built> {
+        if let Content::Object(built) = &self.content { Some(built) } else { None }
+    }
+
+    pub fn object(&self) -> Option<&Object> {
+        self.built().map(|built| &built.object)
+    }
+
     /// This node's object as a `T`.
     pub fn peek<T: FromObject>(&self) -> Option<T> {
-        let Content::Object(object) = &self.content else { return None };
-        T::from_object(object)
+        T::from_object(self.object()?)
     }
 
     /// The same, which marks it as taken.

@@ -11,7 +11,7 @@ use super::{
     tree_model::NamedTree,
 };
 use crate::{
-    input::{Finite, Positive, Problem, value::MAX_WEIGHT},
+    input::{Positive, Problem, value::Weight},
     model::{Demography, Entry, Parameter, TreeId},
     sampler::{
         Operator, Tuning,
@@ -29,11 +29,7 @@ pub(super) fn operator(node: &Node, name: String, kind: Kind, size: Option<f64>)
 }
 
 pub(super) fn weight(node: &Node) -> Read<f64> {
-    let Finite(weight) = node.required("weight")?;
-    if !(0.0..=MAX_WEIGHT).contains(&weight) {
-        return Err(node.error_at("weight", format!("`weight` must be from 0 to {MAX_WEIGHT:e}")));
-    }
-    Ok(weight)
+    node.required("weight").map(|Weight(weight)| weight)
 }
 
 fn fraction(node: &Node, name: &str) -> Read<f64> {

@@ -9,7 +9,7 @@ use super::{
 };
 pub use crate::input::value::{ANY, NOT_NEGATIVE, UNIT};
 use crate::{
-    input::{Problem, value::MAX_DIMENSION},
+    input::{Problem, limits::MAX_DIMENSION},
     model::{Entry, Parameter, Slot, Statistic},
 };
 
@@ -140,11 +140,11 @@ impl Reader<'_> {
 
     /// Makes the `<parameter id="…"/>` in `part` a name for entries that its model owns.
     pub(super) fn adopt(&mut self, part: &Node, name: Option<String>, entries: Parameter) -> Read<()> {
-        let (child, _) = part.each::<NamedParameter>().next().ok_or_else(|| part.missing("a parameter"))?;
+        let (child, stand_in) = part.each::<NamedParameter>().next().ok_or_else(|| part.missing("a parameter"))?;
         if child.has("idref") {
             return Err(child.error(format!("<{}> needs a new parameter, not a reference", part.name())));
         }
-        self.analysis.names.parameters.retain(|(known, _)| Some(known.as_str()) != child.id());
+        self.stand_ins.extend(child.id().map(str::to_owned).zip(stand_in.plain_slots()));
         let parameter = NamedParameter::new(child.label(), entries);
         self.redefine(child, Object::Parameter(NamedParameter { name: name.unwrap_or(child.label()), ..parameter }));
         Ok(())

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     input::Positive,
-    model::{Distribution, Family, Model, Statistic, SubtreeScale, Term, TermId},
+    model::{Distribution, Family, Grid, Model, Skygrid, Statistic, SubtreeScale, Term, TermId},
     run::{Columns, Quantity},
 };
 
@@ -31,6 +31,12 @@ impl Density {
     /// Its term, unless it has several.
     pub fn only_term<'m>(&self, model: &'m Model) -> Option<&'m Term> {
         if let [term] = self.terms[..] { Some(model.term(term)) } else { None }
+    }
+
+    /// Its grid, if it is a skygrid or a skyride.
+    pub fn grid(&self, model: &Model) -> Option<Grid> {
+        let Term::Density(density) = self.only_term(model)? else { return None };
+        density.downcast_ref::<Skygrid>().map(|skygrid| skygrid.grid.clone())
     }
 }
 

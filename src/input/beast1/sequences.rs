@@ -11,10 +11,14 @@ use super::{
     taxa::{Taxa, Taxon},
 };
 use crate::{
-    data::{alignment::Alignment, alphabet::Alphabet, patterns::Patterns},
+    data::{
+        alignment::Alignment,
+        alphabet::Alphabet,
+        patterns::{MAX_SITES, Patterns},
+    },
     input::{
         letters::{Letters, align},
-        value::MAX_SITES,
+        limits::MAX_MERGED_SITES,
     },
 };
 
@@ -98,11 +102,16 @@ pub fn patterns(_: &mut Reader, node: &Node) -> Read<Object> {
     with_constant_sites(node, taxa, patterns)
 }
 
-pub fn merge_patterns(_: &mut Reader, node: &Node) -> Read<Object> {
+pub fn merge_patterns(reader: &mut Reader, node: &Node) -> Read<Object> {
     let first: Sites = node.one()?;
     let mut patterns = Patterns::clone(&first.patterns);
     for (child, other) in node.each::<Sites>() {
         check_same(node, patterns.alphabet(), other.patterns.alphabet())?;
+        if patterns.sites().len() + other.patterns.sites().len() > reader.most_sites {
+            return Err(child.error("these patterns repeat their sites, to more than the file has bytes"));
+        } else if (patterns.site_count() + other.patterns.site_count()) as f64 > MAX_MERGED_SITES {
+            return Err(child.error(format!("these patterns count more than {MAX_MERGED_SITES:e} sites")));
+        }
         let merged = patterns.merged(&other.patterns);
         patterns =
             merged.map_err(|name| child.error(format!("only some of these patterns have the taxon `{name}`")))?;

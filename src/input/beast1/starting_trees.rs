@@ -124,9 +124,9 @@ fn newick_taxa(reader: &Reader, element: &Element, nodes: &[newick::Node]) -> Re
     let taxon = |tip: &newick::Node| -> Result<Rc<Taxon>, Problem> {
         let name = tip.label.as_deref().unwrap_or_default();
         let fault = |message| fault_in_text(element, tip.offset, message);
-        match reader.ids.get(name) {
-            Some(Some(Object::Taxon(taxon))) if seen.insert(Rc::as_ptr(taxon)) => Ok(taxon.clone()),
-            Some(Some(Object::Taxon(_))) => Err(fault(format!("`{name}` is in this tree twice"))),
+        match reader.ids.get(name).and_then(|built| Some(&built.as_ref()?.object)) {
+            Some(Object::Taxon(taxon)) if seen.insert(Rc::as_ptr(taxon)) => Ok(taxon.clone()),
+            Some(Object::Taxon(_)) => Err(fault(format!("`{name}` is in this tree twice"))),
             _ => Err(fault(format!("there is no taxon `{name}`")).with_nearest(name, reader.ids.keys().copied())),
         }
     };
@@ -134,7 +134,7 @@ fn newick_taxa(reader: &Reader, element: &Element, nodes: &[newick::Node]) -> Re
 }
 
 pub fn newick(reader: &mut Reader, node: &Node) -> Read<Object> {
-    let text: String = node.element.text.iter().map(|run| &*run.content).collect();
+    let text = node.element.content();
     let nodes = newick::parse(&text).map_err(|error| fault_in_text(node.element, error.offset, error.to_string()))?;
     if nodes.iter().filter_map(|tip| tip.label.as_deref()).any(|name| matches!(reader.ids.get(name), Some(None))) {
         return Err(Fault::FollowOn);

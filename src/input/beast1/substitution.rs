@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     data::alphabet::Alphabet,
-    input::{Positive, Problem, value::MAX_GAMMA_CATEGORIES},
+    input::{Positive, Problem, limits::MAX_GAMMA_CATEGORIES},
     model::{
         AMINO_ACID_TABLES, AminoAcidModel, Connected, Exchanges, GeneralModel, SiteModel, Slot, Substitution,
         SubstitutionModel, Term,

@@ -105,7 +105,7 @@ pub fn taxon(reader: &mut Reader, node: &Node) -> Read<Object> {
     let mut attributes = Vec::new();
     for part in node.parts("attr") {
         part.children.iter().for_each(|value| value.taken.set(true));
-        let text = || part.element.text.iter().map(|run| &*run.content).collect();
+        let text = || part.element.content();
         attributes
             .extend(part.text("name").map(|name| (name.into(), part.text("value").map_or_else(text, Into::into))));
     }

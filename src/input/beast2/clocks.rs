@@ -6,7 +6,10 @@ use super::{
     trees::TimeTree,
 };
 use crate::{
-    input::value::{MAX_DIMENSION, NOT_NEGATIVE, UNIT},
+    input::{
+        limits::MAX_DIMENSION,
+        value::{NOT_NEGATIVE, UNIT},
+    },
     model::{
         BranchRule, BranchValues, Clock, ClockId, Distribution, Family, GammaForm, ListedClock, LogNormal,
         LogNormalForm, RandomLocal, RateLaw, RelaxedClock, Slot, Statistic, TreeId,
@@ -53,6 +56,7 @@ impl Reader {
     /// Makes a parameter the name of the values on a clock's branches, whose number the tree decides.
     fn adopt(&mut self, parameter: Node, values: BranchValues, numbering: Numbering) -> Read<(f64, f64)> {
         parameter.skip("value dimension");
+        self.spend(parameter, 0)?;
         if self.parameters.insert(parameter.index, values.parameter()).is_some() {
             return Err(parameter.error("the values on a clock's branches cannot have a second use"));
         }
@@ -92,6 +96,7 @@ impl Reader {
         if let Some(categories) = node.maybe_child("rateCategories")? {
             let (law, branches) = (self.law(node, rate, node.child("distr")?)?, self.state()[tree].node_count() - 1);
             let count = if asked > 0.0 { node.count("numberOfDiscreteRates", 1..=MAX_DIMENSION, 1)? } else { branches };
+            self.spend(node, count)?;
             let clock = RelaxedClock::with_categories(self.state(), tree, law, count);
             self.adopt(categories, clock.categories, Numbering::LastForRoot)?;
             return Ok(Clock::Relaxed(clock));

@@ -4,11 +4,12 @@ use std::{collections::HashSet, rc::Rc, sync::Arc};
 
 use super::{Node, Read, Reader};
 use crate::{
-    data::{alignment::Alignment, alphabet::Alphabet, patterns::Patterns},
-    input::{
-        letters::{Letters, align},
-        value::MAX_SITES,
+    data::{
+        alignment::Alignment,
+        alphabet::Alphabet,
+        patterns::{MAX_SITES, Patterns},
     },
+    input::letters::{Letters, align},
 };
 
 /// Some columns of an alignment, and a count of further constant ones for each state.

@@ -6,6 +6,7 @@ use jiff::civil;
 
 use super::{Node, Read};
 use crate::{
+    data::dates::decimal_year,
     input::{Finite, FromText},
     model::Statistic,
 };
@@ -58,9 +59,7 @@ pub fn heights<'g>(node: Node<'g>, taxa: &[String]) -> Read<(Calendar, HashMap<&
         let fault = |cause: &str| node.error_at("value", format!("`{pair}` {cause}"));
         let (taxon, text) = pair.rsplit_once('=').ok_or_else(|| fault("is not of the form taxon=date"))?;
         let day = civil::Date::strptime(format.as_deref().unwrap_or("%Y-%m-%d"), text.trim()).ok();
-        let years =
-            |day: civil::Date| f64::from(day.year()) + f64::from(day.day_of_year() - 1) / f64::from(day.days_in_year());
-        let date = day.map(|day| years(day) * per_year).or(Finite::from_text(text.trim()).map(|it| it.0));
+        let date = day.map(|day| decimal_year(day) * per_year).or(Finite::from_text(text.trim()).map(|it| it.0));
         let date = date.ok_or_else(|| fault("has neither a number nor a day in the trait's `dateFormat`"))?;
         if dates.insert(taxon.trim(), date).is_some_and(|other| other != date) {
             return Err(fault("is this taxon's second date"));

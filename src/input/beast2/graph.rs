@@ -3,10 +3,10 @@
 use std::{borrow::Cow, cell::Cell, collections::HashMap};
 
 use super::{Node, Read};
-use crate::input::{Attribute, Element, MAX_DEPTH, Problem, Span, definitions};
-
-/// The most elements that plates may expand to.
-const MAX_ELEMENTS: usize = 2_000_000;
+use crate::input::{
+    Attribute, Element, Problem, Span, definitions,
+    limits::{MAX_DEPTH, MAX_PLATE_BYTES, MAX_PLATE_ITEMS},
+};
 
 /// The tags that stand for a class without a `<map>`.
 const TAGS: [(&str, &str); 6] = [
@@ -55,12 +55,25 @@ struct Builder<'d> {
     aliases: Vec<(String, String)>,
     /// The variables of the plates around the present element.
     variables: Vec<(String, String)>,
-    elements: usize,
+    /// The elements and attributes that plates have made so far, and the bytes of their text.
+    plate_items: usize,
+    plate_bytes: usize,
+}
+
+/// The elements and attributes inside an element, but for what the plates among them hold.
+fn items_in(element: &Element) -> usize {
+    let items = |child: &Element| 1 + child.attributes.len() + if child.name == "plate" { 0 } else { items_in(child) };
+    element.children.iter().map(items).sum()
 }
 
 impl<'d> Builder<'d> {
-    fn text(&self, text: &'d str, span: &Span) -> Read<Cow<'d, str>> {
-        let text = definitions::substitute(text, &self.variables);
+    fn text(&mut self, text: &'d str, span: &Span) -> Read<Cow<'d, str>> {
+        let substituted = definitions::substitute_within(text, &self.variables, MAX_PLATE_BYTES - self.plate_bytes);
+        if !self.variables.is_empty() {
+            self.plate_bytes += text.len().max(substituted.as_deref().map_or(0, str::len));
+        }
+        let fault = || Problem::error(span.clone(), format!("plates expand to more than {MAX_PLATE_BYTES} bytes"));
+        let text = substituted.filter(|_| self.plate_bytes <= MAX_PLATE_BYTES).ok_or_else(fault)?;
         match definitions::undefined(&text) {
             Some(name) => Err(Problem::error(span.clone(), format!("`$({name})` has no value"))
                 .with_help(format!("give it one with -D {name}=VALUE"))),
@@ -68,21 +81,22 @@ impl<'d> Builder<'d> {
         }
     }
 
-    fn attribute(&self, element: &'d Element, name: &str) -> Read<Option<Cow<'d, str>>> {
+    fn attribute(&mut self, element: &'d Element, name: &str) -> Read<Option<Cow<'d, str>>> {
         element.attribute(name).map(|attribute| self.text(&attribute.value, &attribute.span)).transpose()
     }
 
     /// The text inside an element, unless that is blank.
-    fn content(&self, element: &'d Element) -> Read<Option<Value<'d>>> {
+    fn content(&mut self, element: &'d Element) -> Read<Option<Value<'d>>> {
         let runs = element.text.iter().map(|run| self.text(&run.content, &element.span));
         let joined = runs.collect::<Read<Vec<_>>>()?.into_iter().reduce(|all, run| (all.into_owned() + &run).into());
         Ok(joined.map(|text| Value::Text(text, element.text[0].start)))
     }
 
-    fn count(&mut self, element: &Element) -> Read<()> {
-        self.elements += 1;
-        let fault = || Problem::error(element.span.clone(), format!("the file has more than {MAX_ELEMENTS} elements"));
-        (self.elements <= MAX_ELEMENTS).then_some(()).ok_or_else(fault)
+    /// Counts some items that `plate` will make.
+    fn count(&mut self, plate: &Element, items: usize) -> Read<()> {
+        self.plate_items = self.plate_items.saturating_add(items);
+        let message = || format!("plates expand to more than {MAX_PLATE_ITEMS} elements and attributes");
+        if self.plate_items <= MAX_PLATE_ITEMS { Ok(()) } else { Err(Problem::error(plate.span.clone(), message())) }
     }
 
     fn object(&mut self, element: &'d Element, spec: Cow<'d, str>) -> Read<usize> {
@@ -114,7 +128,6 @@ impl<'d> Builder<'d> {
 
     fn children(&mut self, parent: &'d Element, inputs: &mut Vec<Input<'d>>) -> Read<()> {
         for child in parent.children.iter().filter(|child| child.name != "map") {
-            self.count(child)?;
             if child.name == "plate" {
                 self.plate(child, inputs)?;
                 continue;
@@ -142,11 +155,13 @@ impl<'d> Builder<'d> {
         else {
             return Err(Problem::error(plate.span.clone(), "a <plate> needs `var` and `range`, and no `fragment`"));
         };
+        let items = 1 + items_in(plate);
         for item in range.split(',').map(str::trim) {
             let ends = item.split_once(':').and_then(|(from, to)| from.parse::<i64>().ok().zip(to.parse().ok()));
+            let repeats = ends.map_or(1, |(from, to)| (from..=to).size_hint().0);
+            self.count(plate, repeats.saturating_mul(items))?;
             let numbers = ends.into_iter().flat_map(|(from, to)| from..=to).map(|number| number.to_string());
             for value in numbers.chain(ends.is_none().then(|| item.to_owned())) {
-                self.count(plate)?;
                 self.variables.push((variable.to_string(), value));
                 self.children(plate, inputs)?;
                 self.variables.pop();
@@ -161,8 +176,14 @@ impl<'d> Graph<'d> {
         let maps = root.children.iter().filter(|child| child.name == "map");
         let maps = maps.filter_map(|map| Some((&*map.attribute("name")?.value, map.text.first()?.content.trim())));
         let classes = TAGS.into_iter().chain(maps).collect();
-        let mut builder =
-            Builder { objects: Vec::new(), classes, aliases: Vec::new(), variables: Vec::new(), elements: 0 };
+        let mut builder = Builder {
+            objects: Vec::new(),
+            classes,
+            aliases: Vec::new(),
+            variables: Vec::new(),
+            plate_items: 0,
+            plate_bytes: 0,
+        };
         builder.object(root, "beast".into())?;
         let (mut graph, mut ids) = (Self { objects: builder.objects }, HashMap::new());
         for (index, Object { id, span, .. }) in graph.objects.iter().enumerate() {

@@ -4,12 +4,10 @@ use std::{num::NonZeroU64, path::PathBuf};
 
 use super::{Node, Read, Reader, labels, parameters::is_parameter, trees::is_tree};
 use crate::{
+    input::limits::MAX_DIGITS,
     model::{Entry, RateSummary, Statistic},
     run::{Columns, Destination, Layout, NumberFormat, Quantity, Trace, TreeLog},
 };
-
-/// More decimal places than anyone could want.
-const MAX_PLACES: f64 = 400.0;
 
 pub fn column(label: String, statistic: Statistic) -> Columns {
     Columns::new(vec![label], Quantity::Statistic(statistic))
@@ -132,7 +130,7 @@ impl Reader {
             sorted: false,
             length_clock: clock.filter(|_| in_substitutions),
             length_format: match places >= 0.0 {
-                true => NumberFormat::DecimalPlaces(places.min(MAX_PLACES) as usize),
+                true => NumberFormat::DecimalPlaces(MAX_DIGITS.min(places as usize)),
                 false => NumberFormat::Exact,
             },
             rates: Vec::from_iter(clock.map(|clock| ("rate".into(), clock))),

@@ -29,7 +29,7 @@ use std::{
 pub use state::{STATE_ROOT, saved_state};
 
 use self::{graph::Graph, node::Node};
-use super::{Element, Problem, Reading, Severity, Span};
+use super::{Element, Problem, Reading, Span, limits::Budget};
 use crate::{
     model::{ClockId, Parameter, Slot, State, Statistic, Term, TermId, TreeId},
     run::Analysis,
@@ -55,6 +55,7 @@ struct Reader {
     rates: HashMap<usize, Statistic>,
     /// Their priors, which uniform quantiles imply. They are logged, and are no part of the target.
     implied: Vec<TermId>,
+    budget: Budget,
     problems: Vec<Problem>,
     term_spans: HashMap<TermId, Span>,
 }
@@ -73,6 +74,11 @@ impl Reader {
     /// Adds a line to the description that `ferine check` prints.
     fn describe(&mut self, node: Node, text: impl std::fmt::Display) {
         self.analysis.description.push(format!("{}: {text}", node.label()));
+    }
+
+    /// Counts some uses of the model's numbers against the limits.
+    fn spend(&mut self, node: Node, uses: usize) -> Read<()> {
+        self.budget.spend(uses, self.analysis.model.state()).map_err(|cause| node.error(cause))
     }
 
     fn warn(&mut self, span: Span, message: impl Into<String>) {
@@ -98,6 +104,5 @@ pub fn read(root: &Element, from_prior: bool) -> Reading {
         reader.problems.extend(faults);
     }
     let Reader { analysis, problems, term_spans, .. } = reader;
-    let is_sound = problems.iter().all(|problem| problem.severity != Severity::Error);
-    Reading { analysis: is_sound.then_some(Analysis { is_beast2: true, ..analysis }), problems, term_spans }
+    Reading::new(Analysis { is_beast2: true, ..analysis }, problems, term_spans)
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::{Node, Read, Reader, classes, trees::is_tree};
 use crate::{
     input::{
-        Finite, Positive,
-        value::{ANY, MAX_WEIGHT, UNIT},
+        Positive,
+        value::{ANY, UNIT, Weight},
     },
     model::{Entry, Parameter},
     sampler::{
@@ -42,10 +42,7 @@ fn have_repeats<'a>(mut entries: impl Iterator<Item = &'a Entry>) -> bool {
 impl Reader {
     /// Adds an operator's moves, which share its weight.
     pub(super) fn operator(&mut self, node: Node) -> Read<()> {
-        let Finite(weight) = node.optional("weight")?.ok_or_else(|| node.missing("`weight`"))?;
-        if !(0.0..=MAX_WEIGHT).contains(&weight) {
-            return Err(node.error_at("weight", format!("`weight` must be from 0 to {MAX_WEIGHT:e}")));
-        }
+        let Weight(weight) = node.optional("weight")?.ok_or_else(|| node.missing("`weight`"))?;
         let kinds = self.moves(node, &mut HashSet::new())?;
         let share = weight / kinds.len() as f64;
         for (number, kind) in kinds.into_iter().enumerate() {

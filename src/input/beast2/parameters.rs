@@ -2,10 +2,7 @@
 
 use super::{Node, Read, Reader};
 use crate::{
-    input::{
-        Finite, FromText,
-        value::{ANY, MAX_DIMENSION},
-    },
+    input::{Finite, FromText, limits::MAX_DIMENSION, value::ANY},
     model::{Entry, Parameter, Slot, Statistic},
 };
 
@@ -42,9 +39,11 @@ pub fn first_values(node: Node) -> Read<Vec<f64>> {
 
 impl Reader {
     pub(super) fn parameter(&mut self, node: Node) -> Read<Parameter> {
-        if let Some(entries) = self.parameters.get(&node.index) {
-            return Ok(entries.clone());
-        }
+        let entries = self.parameters.get(&node.index).cloned().map_or_else(|| self.add_parameter(node), Ok)?;
+        self.spend(node, entries.len()).map(|()| entries)
+    }
+
+    fn add_parameter(&mut self, node: Node) -> Read<Parameter> {
         let ((lower, upper), mut slots) = (bounds(node)?, Vec::new());
         // Bounds only hold back operators.
         let (lower, upper) = if self.operated.contains(&node.index) { (lower, upper) } else { ANY };

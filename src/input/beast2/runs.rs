@@ -5,7 +5,7 @@ use std::{num::NonZeroU64, path::Path as FilePath};
 use super::{Node, Read, Reader, clocks::has_branch_values, operators::operated};
 use crate::{
     evidence::path::{Path, Scheme},
-    input::Positive,
+    input::{Positive, Problem, limits::MAX_STEPS},
     model::{Entry, Term, TermId},
     run::{
         Columns, Destination, Layout, Quantity, Trace,
@@ -14,8 +14,6 @@ use crate::{
     sampler::{Space, operators::Kind},
 };
 
-/// Far above any real number of steps.
-const MAX_STEPS: usize = 100_000;
 /// The rows that each step of a path logs.
 const ROWS_PER_STEP: u64 = 1000;
 
@@ -104,7 +102,7 @@ impl Reader {
         let leaves = |&&term: &&TermId| matches!(model.term(term), Term::Dirichlet { values, .. } if values.iter().any(|&it| space.moves_slot(it)));
         target.iter().find(leaves).map_or(Ok(()), |term| {
             let message = "a Dirichlet prior needs operators that keep the sum of its values";
-            Err(crate::input::Problem::error(self.term_spans[term].clone(), message))
+            Err(Problem::error(self.term_spans[term].clone(), message))
         })
     }
 

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use super::{Node, Read, Reader};
 use crate::{
     data::alphabet::Alphabet,
-    input::value::{MAX_GAMMA_CATEGORIES, NOT_NEGATIVE, UNIT},
+    input::{
+        limits::MAX_GAMMA_CATEGORIES,
+        value::{NOT_NEGATIVE, UNIT},
+    },
     model::{
         AMINO_ACID_TABLES, AminoAcidModel, Clock, Exchanges, GeneralModel, SiteModel, Slot, Substitution,
         SubstitutionModel, Term, TreeLikelihood,

@@ -60,9 +60,8 @@ pub fn saved_state(text: &str, analysis: &Analysis) -> Result<SavedState, String
     let closing = format!("</{STATE_ROOT}>");
     let end = text.find(&closing).ok_or("it has been cut off")? + closing.len();
     let root = Document::parse(&text[..end]).map_err(|problem| problem.message)?.root;
-    let content = |node: &crate::input::Element| String::from_iter(node.text.iter().map(|run| &*run.content));
     let texts: HashMap<_, _> =
-        root.children.iter().filter_map(|it| Some((&*it.attribute("id")?.value, content(it)))).collect();
+        root.children.iter().filter_map(|it| Some((&*it.attribute("id")?.value, it.content()))).collect();
     let fault = |name: &str| format!("it has no readable value for `{name}`");
     let number = root.attribute("sample").map_or(Ok(0), |it| it.parse()).map_err(|problem| problem.message)?;
     let (mut saved, mut state) =

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::{Dating, calibrations};
 use crate::data::{expansion::Expansion, lines::FileError, patterns::Patterns, species::Species};
+use crate::input::{limits::MAX_NUMBERS, value::NOT_NEGATIVE};
 use crate::model::{
     AgeKernel, Approximation, BranchRule, Clock, ClockId, Drift, DriftPrior, Entry, Family, GammaDirichlet, GammaForm,
     ListedClock, Model, Slot, SoftPrior, Statistic, Term, TermId, Transform, TreeId, TreeLikelihood,
@@ -15,8 +16,6 @@ use crate::sampler::{Operator, Tuning, start::StartingTree};
 
 /// A sweep of Ferine's moves stands for this many of MCMCTree's iterations, or for those between two samples if fewer.
 const ITERATIONS_PER_SWEEP: NonZeroU64 = NonZeroU64::new(4).unwrap();
-
-const POSITIVE: (f64, f64) = (0.0, f64::INFINITY);
 
 /// What the data say of each locus.
 pub enum Evidence<'a> {
@@ -64,7 +63,7 @@ impl Builder {
 
     /// Lets some positive numbers move, and logs them.
     fn sample(&mut self, name: &str, labels: Vec<String>, slots: &[Slot]) {
-        slots.iter().for_each(|&slot| self.model().state_mut().restrict(slot, POSITIVE.0, POSITIVE.1));
+        slots.iter().for_each(|&slot| self.model().state_mut().restrict(slot, NOT_NEGATIVE.0, NOT_NEGATIVE.1));
         self.operator(&format!("scale({name})"), slots.len(), Kind::Scale(entries(slots), ScaleMode::One));
         self.analysis.names.parameters.push((name.into(), slots.to_vec()));
         self.log(labels, entries(slots));
@@ -186,6 +185,11 @@ impl Dating {
     fn clocks(&self, builder: &mut Builder) -> Result<Vec<ClockId>, FileError> {
         let (control, tree) = (&self.control, builder.tree);
         let (loci, is_conditional) = (control.loci, control.has_conditional_rates()?);
+        let branches = self.species.tree.node_count() - 1;
+        if control.clock > 1 && loci * branches > MAX_NUMBERS {
+            let cause = format!("{loci} loci on {branches} branches make more than {MAX_NUMBERS} rates");
+            return Err(control.fault("ndata", cause));
+        }
         let means = builder.across_loci("mu", labels("mu", "", loci), control.gamma("rgene_gamma")?, is_conditional);
         let (mut per_time, mut clocks) = (entries(&means), Vec::new());
         if control.clock == 1 {
@@ -199,7 +203,7 @@ impl Dating {
             );
             for ((&mean, variance), number) in means.iter().zip(variances).zip(1..) {
                 let state = builder.model().state_mut();
-                let rates = state.add_branch_reals(tree, state[mean], POSITIVE);
+                let rates = state.add_branch_reals(tree, state[mean], NOT_NEGATIVE);
                 let drift = Drift { rates, mean, variance, is_autocorrelated: control.clock == 3 };
                 let clock = Clock::Listed(ListedClock::new(state, tree, BranchRule::Drift(drift)));
                 let clock = *clocks.push_mut(builder.model().add_clock(clock));

@@ -17,10 +17,10 @@ const KEYS: &str = "seed seqfile treefile outfile mcmcfile checkpoint BayesFacto
 const KEY_LETTERS: usize = 8;
 
 /// Ten times MCMCTree's own limit.
-const MOST_LOCI: i64 = 100_000;
+const MAX_LOCI: i64 = 100_000;
 
 /// Keeps the product of two counts of iterations within range.
-const MOST_ITERATIONS: i64 = 4_000_000_000;
+const MAX_ITERATIONS: i64 = 4_000_000_000;
 
 /// What `usedata` asks for.
 #[derive(Clone, Debug, PartialEq)]
@@ -140,7 +140,7 @@ impl Control {
         (control.sequence_file, control.rate_file) = (control.file("seqfile"), control.file("aaRatefile"));
         control.seed = control.whole("seed", i64::MIN..=i64::MAX)?.filter(|&seed| seed > 0);
         control.resumes = control.whole("checkpoint", 0..=2)? == Some(2);
-        control.loci = control.whole("ndata", 0..=MOST_LOCI)?.unwrap_or(1).max(1) as usize;
+        control.loci = control.whole("ndata", 0..=MAX_LOCI)?.unwrap_or(1).max(1) as usize;
         control.has_amino_acids = control.whole("seqtype", 0..=2)? == Some(2);
         control.cleans_data = control.whole("cleandata", 0..=1)? == Some(1);
         control.model = control.whole("model", 0..=10)?.unwrap_or(0);
@@ -205,10 +205,14 @@ impl Control {
 
     /// The iterations of the burn-in, those between samples, and the number of samples.
     pub(super) fn iterations(&self) -> Result<(u64, NonZeroU64, u64), FileError> {
-        let every = self.whole("sampfreq", 1..=MOST_ITERATIONS)?.and_then(|every| NonZeroU64::new(every as u64));
-        let samples = self.whole("nsample", 1..=MOST_ITERATIONS)?.ok_or_else(|| self.lacks("nsample"))?;
+        let is_grouped = |key: &&str| self.words(key).nth(1).is_some_and(|word| word.parse::<u64>().is_ok());
+        if let Some(key) = ["burnin", "sampfreq", "nsample"].into_iter().find(is_grouped) {
+            return Err(self.fault(key, format!("`{key}` takes one number, written without spaces")));
+        }
+        let every = self.whole("sampfreq", 1..=MAX_ITERATIONS)?.and_then(|every| NonZeroU64::new(every as u64));
+        let samples = self.whole("nsample", 1..=MAX_ITERATIONS)?.ok_or_else(|| self.lacks("nsample"))?;
         Ok((
-            self.whole("burnin", 0..=MOST_ITERATIONS)?.unwrap_or(0) as u64,
+            self.whole("burnin", 0..=MAX_ITERATIONS)?.unwrap_or(0) as u64,
             every.unwrap_or(NonZeroU64::MIN),
             samples as u64,
         ))

@@ -12,7 +12,7 @@ use crate::input::beast1::{
 };
 use crate::{
     input::Positive,
-    model::{Entry, Grid, Skygrid, Slot, Smoothing, Spacing, Term},
+    model::{Entry, Grid, Skygrid, Slot, Smoothing, Spacing},
     sampler::operators::Kind,
 };
 
@@ -113,11 +113,8 @@ pub fn skyride(reader: &mut Reader, node: &Node) -> Read<Object> {
 }
 
 pub fn block_update(reader: &mut Reader, node: &Node) -> Read<Object> {
-    let skygrid = match node.one::<Density>()?.only_term(&reader.analysis.model) {
-        Some(Term::Density(density)) => density.downcast_ref::<Skygrid>(),
-        _ => None,
-    };
-    let grid = skygrid.ok_or_else(|| node.missing("a skygrid or a skyride"))?.grid.clone();
+    let grid =
+        node.one::<Density>()?.grid(&reader.analysis.model).ok_or_else(|| node.missing("a skygrid or a skyride"))?;
     let factor = node.optional::<Positive>("scaleFactor")?.map_or(1.0, |factor| factor.0);
     if factor == 1.0 && !node.or("autoOptimize", true)? {
         return Err(node.error_at("autoOptimize", "a block update that keeps the precision fixed is not supported"));
