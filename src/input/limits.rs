@@ -20,6 +20,8 @@ pub const MAX_PLATE_BYTES: usize = 100_000_000;
 pub const MAX_DEFINED_BYTES: usize = 1_000_000_000;
 /// The sites that merged patterns count, which must not overflow.
 pub const MAX_MERGED_SITES: f64 = 1e15;
+/// The species in a locus that is expanded. Its Hessian then takes 3.2 GB.
+pub const MAX_EXPANDED_SPECIES: usize = 10_000;
 /// The categories of rates among sites.
 pub const MAX_GAMMA_CATEGORIES: usize = 256;
 /// The rate categories of a relaxed clock for each branch.

@@ -157,6 +157,15 @@ fn a_control_files_counts_are_limited_and_whole() {
 }
 
 #[test]
+fn a_hessian_that_would_not_fit_is_refused() {
+    let folder = Folder::with("");
+    folder.write("in.tree", ladder(10_001, "") + "'B(1,2)';");
+    folder.write("in.phy", "10001 1\n".to_owned() + &String::from_iter((0..=10_000).map(|tip| format!("t{tip}  A\n"))));
+    folder.write("in.ctl", format!("{CONTROL}usedata = 3"));
+    assert_refused(&folder, "mcmctree --threads 1 in.ctl", "in.phy:1:", "at most 10000 species");
+}
+
+#[test]
 fn a_flood_of_problems_is_counted_and_an_error_comes_through() {
     let source = Source::from_xml_bytes("in.xml", format!("\r{}", "é".repeat(500_000)).into());
     let warning = |number: usize| Problem::warning(1 + 2 * number..3 + 2 * number, format!("remark {number}"));

@@ -11,6 +11,7 @@ pub use control::{Control, Data};
 
 use crate::data::{alphabet::Alphabet, lines::FileError, patterns::Patterns, sequences::Locus, species::Species};
 use crate::fit::{Matrix, SiteKind};
+use crate::input::limits::MAX_EXPANDED_SPECIES;
 use crate::model::{AminoAcidModel, SoftCalibration};
 
 /// A control file with its calibrated tree.
@@ -57,6 +58,11 @@ impl Dating {
                 true => &Locus { patterns: locus.patterns.unambiguous(), ..locus.clone() },
                 false => locus,
             };
+            if self.control.data != Data::Exact && locus.lines.len() > MAX_EXPANDED_SPECIES {
+                let cause =
+                    format!("the approximate likelihood takes at most {MAX_EXPANDED_SPECIES} species in a locus");
+                return Err(FileError::at(&file, locus.line, cause));
+            }
             let patterns = self.species.align(locus, &file)?.observed();
             match patterns.site_count() {
                 0 => Err(FileError::at(
