@@ -27,7 +27,6 @@ impl From<Problem> for Fault {
 pub type Read<T> = Result<T, Fault>;
 
 /// What an element turned out to be.
-
 pub enum Content {
     /// Something built, here or where its `idref` points.
     Object(Rc<Built>),
