@@ -71,22 +71,24 @@ impl<'s> Element<'s> {
 impl<'s> Document<'s> {
     /// Parses `text`, stopping at the first place where it is not well-formed XML.
     pub fn parse(text: &'s str) -> Result<Self, Problem> {
-        let mut reader = Reader::from_str(text);
+        // Decoding leaves a second byte order mark, which the parser would skip without counting it.
+        let skipped = text.len() - text.trim_start_matches('\u{feff}').len();
+        let mut reader = Reader::from_str(&text[skipped..]);
         reader.config_mut().expand_empty_elements = true;
         let mut open: Vec<Element<'s>> = Vec::new();
         let mut root = None;
         let mut after_entity = false;
         loop {
-            let start = reader.buffer_position() as usize;
+            let start = skipped + reader.buffer_position() as usize;
             let event = reader.read_event().map_err(|error| {
-                let at = reader.error_position() as usize;
+                let at = skipped + reader.error_position() as usize;
                 let problem = Problem::error(at..at + 1, format!("the file is not well-formed XML: {error}"));
                 match error {
                     quick_xml::Error::Syntax(_) => problem.with_help("the file may have been cut off"),
                     _ => problem,
                 }
             })?;
-            let end = reader.buffer_position() as usize;
+            let end = skipped + reader.buffer_position() as usize;
             let is_entity = matches!(event, Event::GeneralRef(_));
             match event {
                 Event::Start(tag) => {
@@ -193,6 +195,15 @@ mod tests {
         assert_eq!(child.attributes[0].value, "p & q");
         assert_eq!(root.content(), "ACGT");
         assert_eq!(&text[root.text[2].start..][..1], "T");
+    }
+
+    #[test]
+    fn byte_order_marks_count_in_positions() {
+        for marks in 1..3 {
+            let text = "\u{feff}".repeat(marks) + "<a>é</a>";
+            let root = Document::parse(&text).unwrap().root;
+            assert_eq!((root.name, root.content(), root.extent), ("a", "é".into(), 3 * marks..text.len()));
+        }
     }
 
     #[test]
