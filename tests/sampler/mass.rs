@@ -2,7 +2,7 @@
 
 use ferine::data::tree::{Node, Tree, TreeBuilder};
 use ferine::evidence::Estimate;
-use ferine::evidence::mass::{Variable, confine, improper_priors, log_mass};
+use ferine::evidence::mass::{Variable, confine, confine_signed, improper_priors, log_mass};
 use ferine::model::*;
 use ferine::sampler::Operator;
 use ferine::sampler::operators::{Boundary, Kind, ScaleMode};
@@ -444,5 +444,21 @@ fn only_wide_priors_are_confined_and_never_where_the_posterior_reaches() {
     assert!(chain.model().state()[unknown] > 1e90);
     let share = (first.upper - first.lower) / 1e100
         * (gamma_lr(0.001, second.upper / 1e3) - gamma_lr(0.001, second.lower / 1e3));
+    assert!((confinement.log_share.value - share.ln()).abs() < 1e-6);
+}
+
+#[test]
+fn a_signed_number_is_confined_around_its_posterior_at_the_cost_of_the_rest() {
+    let mut case = Case::default();
+    let (growth, [zero, scale, centre, spread]) = (case.signed(1.0), [0.0, 30.0, 2.0, 0.1].map(|x| case.model.value(x)));
+    let of_growth = || Statistic::Parameter(entries(&[growth]));
+    let prior = [case.model.prior("laplace", Family::Laplace(zero, scale), of_growth())];
+    case.model.prior("data", Family::Normal(centre, spread), of_growth());
+    case.model.reset();
+    let mut chain = default_chain(case.model, case.operators, 1);
+    let confinement = confine_signed(&mut chain, &prior, &mut rng(1)).unwrap();
+    let [range] = confinement.ranges[..] else { panic!("{confinement:?}") };
+    assert!((0.0..1.4).contains(&range.lower) && (2.6..4.0).contains(&range.upper), "{range:?}");
+    let share = 0.5 * ((-range.lower / 30.0).exp() - (-range.upper / 30.0).exp());
     assert!((confinement.log_share.value - share.ln()).abs() < 1e-6);
 }

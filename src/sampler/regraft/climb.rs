@@ -7,6 +7,10 @@ use crate::sampler::Rng;
 use crate::sampler::moves::branches::Rates;
 use crate::sampler::operators::tree::attach;
 
+/// The counted work of a guide, in about nanoseconds, after which it seeks no more. On a ladder, or in a vast polytomy,
+/// each turn surveys the whole tree.
+const GUIDE_WORK: u64 = 10_000_000_000;
+
 impl Regrafts {
     /// Gives each subtree a turn in which the posterior alone decides, and under a relaxed clock a lifting one too.
     ///
@@ -16,7 +20,7 @@ impl Regrafts {
         for manner in [Manner::Wide, Manner::Lifting].into_iter().take(1 + usize::from(self.guide.rate_variance > 0.0))
         {
             for _ in 0..model.state()[self.tree].node_count() {
-                if model.work() <= most_work {
+                if model.work() <= most_work && self.work() <= GUIDE_WORK {
                     self.turn(model, rates, manner, false, rng);
                 }
             }
@@ -30,6 +34,9 @@ impl Regrafts {
         let (id, time_for_a_change) = (self.tree, self.guide.pace.recip());
         let mut saved = 0;
         for _ in 0..model.state()[id].node_count() {
+            if self.work() > GUIDE_WORK / 2 {
+                break;
+            }
             let tree = &model.state()[id];
             let node = self.next_node(tree, rng);
             let Some((joint, sibling)) = tree.parent_and_sibling(node) else { continue };

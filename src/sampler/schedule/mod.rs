@@ -141,7 +141,7 @@ impl Schedule {
             least_states: states_per_cycle,
             budgets: Budgets {
                 sweeps: Budget::new(3.0),
-                regrafts: Budget::new(nodes as f64 / 4.0),
+                regrafts: Budget::new((nodes as f64 / 4.0).min(250.0)),
                 routes: Budget::new(2.0),
                 marginal: Budget::new(1.0),
                 covered: Budget::new(5.0),
