@@ -13,6 +13,8 @@ mod exact;
 #[cfg(unix)]
 mod kill;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod markup;
 mod mcmctree;
 mod nested;

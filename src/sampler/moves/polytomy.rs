@@ -10,6 +10,9 @@ use crate::model::{Model, TreeId};
 use crate::sampler::operators::tree::attach;
 use crate::sampler::{Rng, Tally};
 
+/// About the most far regrafts in a sweep of one polytomy, since each crosses a share of all the tree's events.
+const MOST_FAR: usize = 2000;
+
 /// The polytomies of one tree.
 #[derive(Clone, Debug, Default)]
 pub(in crate::sampler) struct Polytomies {
@@ -46,7 +49,9 @@ impl Polytomies {
         for &joint in &self.joints {
             let branches = &self.branches[self.top[joint]];
             // In a polytomy of three, the two proposals are the same.
-            for anywhere in [false, true].into_iter().take(1 + usize::from(branches.len() > 4)) {
+            let size = branches.len();
+            let goes_far = size > 4 && (size <= MOST_FAR || rng.random_range(0..size) < MOST_FAR);
+            for anywhere in [false, true].into_iter().take(1 + usize::from(goes_far)) {
                 let tree = &model.state()[id];
                 let (Some(children), Some((_, sibling))) = (tree.children(joint), tree.parent_and_sibling(joint))
                 else {

@@ -9,7 +9,7 @@ use crate::sampler::operators::tree::attach;
 
 /// The counted work of a guide, in about nanoseconds, after which it seeks no more. On a ladder, or in a vast polytomy,
 /// each turn surveys the whole tree.
-const GUIDE_WORK: u64 = 10_000_000_000;
+const GUIDE_WORK: u64 = 6_000_000_000;
 
 impl Regrafts {
     /// Gives each subtree a turn in which the posterior alone decides, and under a relaxed clock a lifting one too.
