@@ -24,12 +24,12 @@ pub struct Args {
     /// Where to put the nodes
     #[arg(long, default_value = "mean", ignore_case = true)]
     heights: HeightsFlag,
-    /// Discard the trees before this state, or a share of each file such as 10%
-    #[arg(long, alias = "burn-in", value_name = "STATES|SHARE", default_value = "0")]
-    burnin: BurnIn,
+    /// Discard the trees before this state, or a share of each file such as 10% [default: 0]
+    #[arg(long, alias = "burn-in", value_name = "STATES|SHARE")]
+    burnin: Option<BurnIn>,
     /// Discard this many trees
-    #[arg(long = "burninTrees", value_name = "TREES", default_value_t = 0)]
-    burnin_trees: usize,
+    #[arg(long = "burninTrees", value_name = "TREES")]
+    burnin_trees: Option<usize>,
     /// Give a clade with a lower posterior probability no other annotation
     #[arg(long, value_name = "P", default_value_t = 0.0, value_parser = values::probability)]
     limit: f64,
@@ -100,6 +100,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         ));
         tell(format_args!("{name} tree: log clade credibility {:.4}\n", tree.log_clade_credibility()));
         tree.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}\n")));
+        if args.burnin.is_none() && args.burnin_trees.is_none() {
+            tell("note: no tree was discarded; give -burnin 10% for a chain from its start, or -burnin 0\n");
+        }
         Ok(())
     })
 }
@@ -132,11 +135,12 @@ impl Args {
             (_, Some(Kind::Mrhipstr), _) => Topology::MajorityRuleHipstr,
             (_, Some(Kind::Mrc), _) => Topology::MajorityRule,
         };
+        let defaults = Settings::default();
         Ok(Settings {
             topology,
             heights,
-            burn_in: self.burnin,
-            burn_in_trees: self.burnin_trees,
+            burn_in: self.burnin.unwrap_or(defaults.burn_in),
+            burn_in_trees: self.burnin_trees.unwrap_or(defaults.burn_in_trees),
             least_posterior: self.limit,
             least_count: self.limit_count,
             integers_are_discrete: self.force_discrete,

@@ -5,26 +5,13 @@
 //! vector's width depends on the model and never on the processor, so sums keep their order.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, f64x4, f64x8, prelude::*};
+use fearless_simd::{f64x4, f64x8, prelude::*};
 
 use super::classes::Class;
 use super::math;
 use super::process::{Category, LANES};
 use super::spectrum::Spectrum;
 use crate::data::alignment::STATES;
-
-/// The name of the instruction set that this processor runs the kernel with.
-pub fn instruction_set() -> &'static str {
-    match Level::new() {
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(_) => "AVX-512",
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx2(_) => "AVX2",
-        #[cfg(target_arch = "aarch64")]
-        Level::Neon(_) => "NEON",
-        _ => "portable",
-    }
-}
 
 const LINE: usize = 8;
 

@@ -14,7 +14,6 @@ mod series;
 mod spectrum;
 
 pub use history::{Ancestry, History, Substitution, Totals};
-pub use kernel::instruction_set;
 pub use parsimony::{Changes, Sets};
 pub use process::{Category, Generator, Process, pairs};
 pub use pruner::Pruner;

@@ -176,11 +176,11 @@ impl Approximation {
     }
 }
 
-/// In four running sums, which the compiler can vectorise.
+/// In eight running sums, which the compiler can vectorise.
 #[inline]
 fn dot(first: &[f64], second: &[f64]) -> f64 {
-    let ((whole, rest), (others, other_rest)) = (first.as_chunks::<4>(), second.as_chunks::<4>());
-    let mut sums = [0.0; 4];
+    let ((whole, rest), (others, other_rest)) = (first.as_chunks::<8>(), second.as_chunks::<8>());
+    let mut sums = [0.0; 8];
     for (own, other) in whole.iter().zip(others) {
         sums = std::array::from_fn(|lane| sums[lane] + own[lane] * other[lane]);
     }
@@ -208,7 +208,10 @@ impl Density for Approximation {
         let mut value = *self.value;
         if afresh || tree.moved_widely() || clock.is_changed_widely(state) {
             (0..count).for_each(|index| self.offsets.set(index, offset(index)));
-            let slope = |index: usize| quadratic.gradient[index] + 0.5 * dot(row(index), &self.offsets);
+            // The Hessian is symmetric, so its lower half is enough.
+            let slope = |at: usize| {
+                quadratic.gradient[at] + dot(&row(at)[..at], &self.offsets[..at]) + 0.5 * row(at)[at] * self.offsets[at]
+            };
             value = (0..count).map(|index| self.offsets[index] * slope(index)).sum();
         } else {
             clock.for_each_changed_branch(state, tree, |node| {

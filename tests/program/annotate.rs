@@ -180,6 +180,7 @@ fn attributes_are_summarised_by_kind() {
     ] {
         assert!(outcome.stdout.contains(expected), "{expected} in {}", outcome.stdout);
     }
+    assert!(outcome.stderr.contains("note: no tree was discarded"));
     assert!(!outcome.stdout.contains("history") && outcome.stderr.contains("`history` is left out"));
     let discrete = folder.succeed("annotate -forceDiscrete in.trees").stdout;
     assert!(discrete.contains(r#",n="1",n.prob=0.5,n.set={"1","2","4"}"#) && discrete.contains(",rate=1.0,"));

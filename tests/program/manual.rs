@@ -39,7 +39,9 @@ fn supply(folder: &Folder, name: &str) {
         }
         "mine.nwk" => "((a:1,b:1):1,c:2);".into(),
         "analysis.ctl" => {
-            ["primates.phy", "primates.tree"].iter().for_each(|it| folder.write(it, source(&format!("dating-examples/{it}"))));
+            ["primates.phy", "primates.tree"]
+                .iter()
+                .for_each(|it| folder.write(it, source(&format!("dating-examples/{it}"))));
             source("dating-examples/approximate.ctl").replace("nsample = 4000", "nsample = 200")
         }
         "genes/*.fasta" => {

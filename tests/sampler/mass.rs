@@ -450,7 +450,8 @@ fn only_wide_priors_are_confined_and_never_where_the_posterior_reaches() {
 #[test]
 fn a_signed_number_is_confined_around_its_posterior_at_the_cost_of_the_rest() {
     let mut case = Case::default();
-    let (growth, [zero, scale, centre, spread]) = (case.signed(1.0), [0.0, 30.0, 2.0, 0.1].map(|x| case.model.value(x)));
+    let (growth, [zero, scale, centre, spread]) =
+        (case.signed(1.0), [0.0, 30.0, 2.0, 0.1].map(|x| case.model.value(x)));
     let of_growth = || Statistic::Parameter(entries(&[growth]));
     let prior = [case.model.prior("laplace", Family::Laplace(zero, scale), of_growth())];
     case.model.prior("data", Family::Normal(centre, spread), of_growth());
