@@ -42,7 +42,7 @@ impl std::iter::Sum for Tally {
 impl Tally {
     /// All proposals.
     pub fn count(&self) -> u64 {
-        self.accepted + self.rejected
+        self.accepted.saturating_add(self.rejected)
     }
 
     /// Marks the start of the work on a proposal, unless it has begun already.

@@ -37,6 +37,7 @@ fn supply(folder: &Folder, name: &str) {
         "primates.nex" => {
             "#NEXUS\nbegin data; dimensions ntax=3 nchar=4; matrix\na ACGT\nb ACGA\nc ATGA\n; end;\n".into()
         }
+        "fossils.tree" => source("dating-examples/primates.tree"),
         "mine.nwk" => "((a:1,b:1):1,c:2);".into(),
         "analysis.ctl" => {
             ["primates.phy", "primates.tree"]

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use ferine::summary::ess::{Mixing, mean_and_deviation};
+
 use crate::mcmctree::examples;
 use crate::support::{Folder, replaced};
 
@@ -74,4 +76,26 @@ fn every_scheme_is_dated_and_a_broken_calibration_is_pointed_out() {
             .refuse("partition trna.fasta --tree primates.tree")
             .contains("trna.fasta:1: 202 sites are no whole codons")
     );
+}
+
+#[test]
+fn without_a_control_file_the_unit_of_time_changes_no_age() {
+    let folder = Folder::with("");
+    folder.write("true.nwk", "(((a:0.3,b:0.3):0.3,c:0.6):0.4,(d:0.5,e:0.5):0.5);");
+    folder.succeed("simulate g --tree true.nwk --plain-names --sites 6000 --rate 0.1 --seed 1");
+    let [first, second] = [(1.0, "B(0.9,1.1)"), (100.0, "B(90,110)")].map(|(unit, root)| {
+        folder.write("fossils.tree", format!("(((a,b),c),(d,e))'{root}';"));
+        let said = folder.succeed("partition g.fasta --tree fossils.tree --schemes genes --date --overwrite").stderr;
+        let rate: f64 = said.split("mean rate of ").nth(1).unwrap().split(".\n").next().unwrap().parse().unwrap();
+        assert!((rate * unit / 0.1 - 1.0).abs() < 0.15, "{rate}");
+        let ages = folder.rows("partitions/genes/mcmc.txt").split_off(1);
+        Vec::from_iter(ages.iter().map(|row| row.split('\t').nth(3).unwrap().parse::<f64>().unwrap() / unit))
+    });
+    let [[first, first_error], [second, second_error]] = [first, second].map(|ages| {
+        let (mean, deviation) = mean_and_deviation(&ages);
+        [mean, deviation / Mixing::of(&ages).unwrap().ess.sqrt()]
+    });
+    assert!((first - second).abs() < 4.0 * first_error.hypot(second_error) && (first - 0.3).abs() < 0.1);
+    folder.succeed("partition g.fasta --schemes genes --date partitions/mcmctree.ctl -o again");
+    assert!(folder.refuse("partition g.fasta --date").contains("--tree"));
 }

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod genes;
+mod usual;
 
 use std::{
     fs,
@@ -13,7 +14,7 @@ use clap::{Parser, ValueEnum};
 use rand::SeedableRng;
 
 use self::genes::Genes;
-use super::{Failure, mcmctree, options::Threads, print, tell};
+use super::{Failure, analysis::read_file, mcmctree, options::Threads, print, refusal, tell};
 use crate::{
     data::species::Species,
     fit::{Matrix, SiteKind},
@@ -29,6 +30,7 @@ use crate::{
 const MOST_SEARCHED: usize = 2000;
 
 const CONTROL: &str = "mcmctree.ctl";
+const TREE: &str = "species.tree";
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -41,9 +43,9 @@ pub struct Args {
     /// The rooted species tree [default: that of --date]
     #[arg(long, value_name = "FILE", required_unless_present = "date")]
     tree: Option<PathBuf>,
-    /// Date the tree under every scheme, with the options of this MCMCTree control file
+    /// Date the tree under every scheme, with the options of this MCMCTree control file or else with usual ones
     #[arg(long, value_name = "FILE.ctl")]
-    date: Option<PathBuf>,
+    date: Option<Option<PathBuf>>,
     /// The schemes to use [default: all six]
     #[arg(long, value_name = "NAME,..", value_delimiter = ',', ignore_case = true)]
     schemes: Vec<Scheme>,
@@ -86,7 +88,14 @@ pub fn run(args: &Args, typed: &str) -> Result<(), Failure> {
 
 impl Args {
     fn run(&self, typed: &str) -> Result<(), Failure> {
-        let dating = self.date.as_deref().map(|file| self.template(file)).transpose()?;
+        let mut dating = match (&self.date, &self.tree) {
+            (None, _) => None,
+            (Some(Some(file)), _) => Some(self.template(Control::read(file)?)?),
+            (Some(None), Some(tree)) => Some(self.template(Control::parse(tree, usual::control(1.0))?)?),
+            (Some(None), None) => {
+                return Err(refusal("--date needs a control file, or a calibrated tree after --tree"));
+            }
+        };
         let species = match &dating {
             Some(dating) => dating.species.clone(),
             None => Species::read(self.tree.as_ref().expect("the parser asks for one of the two"))?,
@@ -102,16 +111,20 @@ impl Args {
             return Err(Failure::Message(format!("{cause}; leave them out with --schemes")));
         }
         let kind = SiteKind { matrix: if self.gtr { Matrix::Gtr } else { Matrix::Hky85 }, categories: 4 };
+        if let (Some(None), Some(dating)) = (&self.date, &mut dating) {
+            let (rate, path) = (usual::rough_rate(&genes, dating, &kind), self.output.join(CONTROL));
+            let text = usual::control(rate);
+            self.write(&self.output, vec![(CONTROL, text.clone().into()), (TREE, read_file(&species.path)?)])?;
+            tell(format_args!("The settings are in {}, with a prior mean rate of {rate:.2e}.\n", path.display()));
+            dating.control = Control::parse(&path, text)?;
+        }
         for &scheme in &schemes {
             let rng = &mut Rng::seed_from_u64(self.seed.unwrap_or(1) as u64);
             let (parts, folder) =
                 (scheme.apply(&genes.blocks, &species.tree, &kind, rng), self.output.join(name(scheme)));
             let mut files = vec![("data.phy", genes.alignments(&parts)), ("partitions.tsv", genes.table(&parts))];
             if let Some(dating) = &dating {
-                files.extend([
-                    ("species.tree", super::analysis::read_file(&species.path)?),
-                    (CONTROL, control(dating, parts.len()).into()),
-                ]);
+                files.extend([(TREE, read_file(&species.path)?), (CONTROL, control(dating, parts.len()).into())]);
             }
             self.write(&folder, files)?;
             print(|out| {
@@ -129,15 +142,14 @@ impl Args {
     }
 
     /// The control file, whose faults come to light before any long work.
-    fn template(&self, file: &Path) -> Result<Dating, Failure> {
-        let mut control = Control::read(file)?;
+    fn template(&self, mut control: Control) -> Result<Dating, Failure> {
         if let Some(tree) = &self.tree {
             control.tree_file = tree.clone();
         }
         if control.has_amino_acids || control.only_summarises || control.data == Data::None {
             return Err(Failure::Message(format!(
                 "{} must ask for a run on nucleotides, to compare schemes",
-                file.display()
+                control.path.display()
             )));
         }
         let dating = Dating::new(control, Path::new(""))?;
@@ -182,8 +194,7 @@ fn control(dating: &Dating, partitions: usize) -> String {
         Data::Approximate(_, Transform::Log) => "2 in.BV 2",
         _ => "2 in.BV",
     };
-    let files =
-        [("seqfile", "data.phy"), ("treefile", "species.tree"), ("mcmcfile", "mcmc.txt"), ("outfile", "out.txt")];
+    let files = [("seqfile", "data.phy"), ("treefile", TREE), ("mcmcfile", "mcmc.txt"), ("outfile", "out.txt")];
     let values = files
         .map(|(key, name)| (key, name.to_owned()))
         .into_iter()

@@ -14,8 +14,8 @@ use crate::{
     input::{Positive, Span, limits::MAX_STEPS},
     model::Term,
     run::{
-        Columns, Quantity,
-        tasks::{Burnin, Extract, Steps, Summary, Task, Work, is_same_file},
+        Columns, Quantity, is_same_file,
+        tasks::{Burnin, Extract, Steps, Summary, Task, Work},
     },
 };
 

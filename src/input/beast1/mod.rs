@@ -70,7 +70,7 @@ struct Reader<'d> {
     dangling: HashSet<&'d str>,
     /// The unsupported elements that have been reported.
     refused: HashSet<&'d str>,
-    /// The densities of single numbers that the file lists under <likelihood>, which makes those numbers data.
+    /// The densities of single numbers that the file lists under `<likelihood>`, which makes those numbers data.
     data: HashSet<TermId>,
     /// The loci of each file of expansions that has been read.
     expansions: HashMap<PathBuf, Rc<[Expansion]>>,

@@ -82,7 +82,7 @@ pub(super) fn of_nodes(species: &Species, control: &Control) -> Result<Vec<Optio
     };
     let root = &mut calibrations[species.tree.root()];
     if matches!(root, None | Some(SoftCalibration::Lower(..))) {
-        let lack = "the root needs an upper bound: give it one in the tree, or add a line such as `RootAge = '<1.0'`";
+        let lack = "the root needs an upper bound: give it one in the tree, or a control file a line such as `RootAge = '<1.0'`";
         let given =
             parse(control.value("RootAge").ok_or_else(|| FileError::new(&control.path, lack))?).map_err(fault)?;
         let (SoftCalibration::Upper(upper) | SoftCalibration::Between(_, upper)) = given else {

@@ -111,7 +111,11 @@ fn entries(path: &Path, text: &str) -> Result<HashMap<&'static str, (u64, String
 impl Control {
     /// Reads a file, and refuses the options that are not implemented.
     pub fn read(path: &Path) -> Result<Self, FileError> {
-        let text = read_text(path)?;
+        Self::parse(path, read_text(path)?)
+    }
+
+    /// The same for a file's text.
+    pub fn parse(path: &Path, text: String) -> Result<Self, FileError> {
         let mut control = Self {
             entries: entries(path, &text)?,
             path: path.into(),

@@ -112,7 +112,7 @@ impl FromStr for SavedState {
     type Err = Malformed;
 
     fn from_str(text: &str) -> Result<Self, Malformed> {
-        let numbered = text.lines().map(|line| line.trim_end_matches('\t')).zip(1..);
+        let numbered = text.lines().map(str::trim_end).zip(1..);
         let mut lines = numbered
             .filter(|(text, _)| !text.is_empty() && !text.starts_with('#'))
             .map(|(text, line)| Fields { line, rest: text.split('\t') });

@@ -17,8 +17,6 @@ pub use priors::APPROXIMATE;
 pub use steps::Steps;
 pub use summary::Summary;
 
-pub use super::output::is_same_file;
-
 use super::{Console, Destination, Error, Store, logs::destinations};
 use crate::sampler::{Chain, Rng};
 
