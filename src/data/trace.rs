@@ -22,8 +22,6 @@ pub struct Row<'a> {
     pub state: u64,
     /// A value for each label. Booleans read as 0 and 1, and `NA` and a column of text as NaN.
     pub values: &'a [f64],
-    /// The row as written, without its line break.
-    pub text: &'a str,
 }
 
 impl Reader {
@@ -108,7 +106,7 @@ impl Reader {
                 _ => f64::NAN,
             });
         }
-        Ok(Some(Row { state, values: &self.values, text: lines.text().trim_end() }))
+        Ok(Some(Row { state, values: &self.values }))
     }
 }
 
