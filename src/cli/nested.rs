@@ -29,6 +29,9 @@ use crate::{
 /// Above this correlation between new points and their starts, the stated deviation is too small.
 const POOR_MIXING: f64 = 0.6;
 
+/// A file often asks for one live point, and expects several runs to be pooled. Each of Ferine's gets at least eight.
+const FEWEST_FROM_FILE: u64 = 32;
+
 const MAX_LIVE_POINTS: u32 = 20_000;
 
 #[derive(Debug, clap::Args)]
@@ -46,14 +49,13 @@ pub struct Options {
 }
 
 impl Options {
-    /// Follows a file that asks for nested sampling, with no fewer live points than the default.
+    /// Follows a file that asks for nested sampling.
     pub fn take_from_file(&mut self, live_points: u64, wants_chain: bool) {
         if wants_chain {
             return tell("note: with a length or an ESS to reach, a chain runs in the place of nested sampling\n");
         }
         self.nested_sampling = true;
-        let least = Settings::default().live_points as u64;
-        self.live_points.get_or_insert(live_points.clamp(least, MAX_LIVE_POINTS.into()) as u32);
+        self.live_points.get_or_insert(live_points.clamp(FEWEST_FROM_FILE, MAX_LIVE_POINTS.into()) as u32);
     }
 }
 

@@ -5,14 +5,25 @@ use std::path::Path;
 
 use super::lines::{FileError, Lines};
 
+/// R's missing value. In a column of text it is a word like any other, such as North America.
+pub const MISSING: &str = "NA";
+
 /// A trace file, open after its header.
 pub struct Reader {
     lines: Lines,
     comments: Vec<String>,
     labels: Vec<String>,
-    /// For each column that the first row shows to hold text, that cell and its line.
-    first_texts: Vec<Option<(String, u64)>>,
+    kinds: Vec<Kind>,
     values: Vec<f64>,
+}
+
+/// What a column holds, by its first cell that is not `NA`.
+#[derive(Clone)]
+enum Kind {
+    Unknown,
+    Numbers,
+    /// With that cell and its line.
+    Text(String, u64),
 }
 
 /// One logged state.
@@ -36,7 +47,7 @@ impl Reader {
         if labels.is_empty() || cells(&lines).next().and_then(parse_number).is_some() {
             return Err(lines.error("this is no trace: expected `state` and column names, separated by tabs"));
         }
-        Ok(Self { lines, comments, labels, first_texts: Vec::new(), values: Vec::new() })
+        Ok(Self { lines, comments, kinds: vec![Kind::Unknown; labels.len()], labels, values: Vec::new() })
     }
 
     /// The comments above the header, without their `#`.
@@ -72,6 +83,11 @@ impl Reader {
         cells(&self.lines).skip(1)
     }
 
+    /// Whether the rows so far show a column to hold text.
+    pub fn holds_text(&self, place: usize) -> bool {
+        matches!(self.kinds[place], Kind::Text(..))
+    }
+
     /// Reads the next row. A last row without its line break may be cut inside a number, and is left out.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, FileError> {
         if !advance_to_content(&mut self.lines, |_| ())? {
@@ -85,25 +101,24 @@ impl Reader {
         let first = cells(lines).next().unwrap_or_default();
         let state =
             parse_state(first).ok_or_else(|| lines.error(format!("expected a state number, found `{first}`")))?;
-        if self.first_texts.is_empty() {
-            // A number with commas is a faulty number, and not text.
-            let is_number = |cell: &str| parse_number(&cell.replace(',', "")).is_some();
-            let text = |cell: &str| (!is_number(cell)).then(|| (cell.into(), lines.number()));
-            self.first_texts = cells(lines).skip(1).map(text).collect();
-        }
         self.values.clear();
-        for ((cell, label), first_text) in cells(lines).skip(1).zip(&self.labels).zip(&self.first_texts) {
+        for ((cell, label), kind) in cells(lines).skip(1).zip(&self.labels).zip(&mut self.kinds) {
             let fault = |cell: &str, line| {
                 let advice = if cell.contains(',') { "; write decimals with a point, and no commas" } else { "" };
                 FileError::at(lines.path(), line, format!("expected a number for {label}, found `{cell}`{advice}"))
             };
-            self.values.push(match (parse_number(cell), first_text) {
-                (None, None) => return Err(fault(cell, lines.number())),
-                (Some(number), Some((text, line))) if number.is_finite() && !is_boolean(cell) => {
-                    return Err(fault(text, *line));
+            if matches!(kind, Kind::Unknown) && cell != MISSING {
+                // A number with commas, and a spreadsheet's `#NAME?`, are faulty numbers rather than text.
+                let is_number = cell.starts_with('#') || parse_number(&cell.replace(',', "")).is_some();
+                *kind = if is_number { Kind::Numbers } else { Kind::Text(cell.into(), lines.number()) };
+            }
+            self.values.push(match (&kind, parse_number(cell)) {
+                // States may be called `2a` and `3`, but a fraction shows a column of numbers whose first is faulty.
+                (Kind::Text(first, line), Some(number)) if number.fract().abs() > 0.0 => {
+                    return Err(fault(first, *line));
                 }
-                (Some(number), None) => number,
-                _ => f64::NAN,
+                (Kind::Text(..), _) => f64::NAN,
+                (_, number) => number.ok_or_else(|| fault(cell, lines.number()))?,
             });
         }
         Ok(Some(Row { state, values: &self.values }))
@@ -117,6 +132,9 @@ fn advance_to_content(lines: &mut Lines, mut on_comment: impl FnMut(&str)) -> Re
         if let Some(comment) = text.strip_prefix('#').or_else(|| unquoted(text).strip_prefix('#')) {
             on_comment(comment.trim_start());
         } else if !text.is_empty() && !text.starts_with('[') {
+            if text.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(lines.error("this line is not UTF-8; save the file in that encoding"));
+            }
             return Ok(true);
         }
     }
@@ -139,14 +157,11 @@ fn parse_state(cell: &str) -> Option<u64> {
     cell.parse().ok().or_else(|| cell.parse().ok().filter(is_whole).map(|number| number as u64))
 }
 
-fn is_boolean(cell: &str) -> bool {
-    matches!(cell, "true" | "TRUE" | "false" | "FALSE")
-}
-
 fn parse_number(cell: &str) -> Option<f64> {
     match cell {
-        "NA" => Some(f64::NAN),
-        _ if is_boolean(cell) => Some(cell.starts_with(['t', 'T']).into()),
+        MISSING => Some(f64::NAN),
+        "true" | "TRUE" => Some(1.0),
+        "false" | "FALSE" => Some(0.0),
         _ => cell.parse().ok(),
     }
 }
@@ -199,6 +214,13 @@ mod tests {
     }
 
     #[test]
+    fn only_comments_may_be_in_another_encoding() {
+        let mut reader = Reader::open(file_with(b"# caf\xe9\nstate\tplace\n0\tPer\xfa\n").path()).unwrap();
+        assert_eq!(reader.next_row().unwrap_err().line, Some(3));
+        assert!(Reader::open(file_with(b"state\tage(Per\xfa)\n").path()).err().unwrap().cause.contains("UTF-8"));
+    }
+
+    #[test]
     fn errors_name_the_line_and_cause() {
         for (content, line, cause) in [
             ("# only a comment\n", None, "no line of column names"),
@@ -208,6 +230,7 @@ mod tests {
             ("state\ta\n0\t1\n1\t1,5\n", Some(3), "a number for a, found `1,5`"),
             ("state\ta\n0\t-1,5\n1\t1,5\n", Some(2), "found `-1,5`; write decimals with a point"),
             ("state\ta\n0\t#NAME?\n1\t1.5\n", Some(2), "a number for a, found `#NAME?`"),
+            ("state\ta\n0\t1.5x\n1\t1.5\n", Some(2), "a number for a, found `1.5x`"),
             ("state\ta\n1.23E+11\t1\n", Some(2), "a state number"),
             ("state\ta\n0\t1\nstate\ta\n", Some(3), "a state number"),
         ] {

@@ -114,7 +114,9 @@ impl Chain {
             columns.iter_mut().zip(&places).for_each(|(column, &place)| column.push(row.values[place]));
             if row.values.iter().any(|value| value.is_nan()) {
                 let cells: Vec<_> = reader.cells().collect();
-                texts.iter_mut().zip(&places).for_each(|(texts, &place)| texts.push(cells[place]));
+                for (texts, &place) in texts.iter_mut().zip(&places).filter(|pair| reader.holds_text(*pair.1)) {
+                    texts.push(states.len() - 1, cells[place]);
+                }
             }
         }
         Ok((Self { discarded: burn_in.rows_in_tracer(&states), states, columns }, texts))

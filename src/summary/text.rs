@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clades::RAREST_KEPT;
 use super::column::Frequency;
+use crate::data::trace::MISSING;
 
 /// Longer text, such as a whole sequence or history, hardly repeats, and is not counted.
 pub const LONGEST_TEXT: usize = 64;
@@ -29,16 +30,16 @@ pub struct Category {
 }
 
 impl Texts {
-    /// Adds the next row's cell. The first decides whether the column is text.
-    pub(super) fn push(&mut self, cell: &str) {
-        let is_number = || cell.parse::<f64>().is_ok() || cell.parse::<bool>().is_ok();
-        if self.is_abandoned || cell.len() > LONGEST_TEXT || (self.samples.is_empty() && is_number()) {
+    /// Adds a row's cell. Any rows that were left out before it are `NA`.
+    pub(super) fn push(&mut self, row: usize, cell: &str) {
+        if self.is_abandoned || cell.len() > LONGEST_TEXT {
             *self = Self { is_abandoned: true, ..Self::default() };
             return;
         }
         let text = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell);
         let shared = self.distinct.get(text).cloned().unwrap_or_else(|| text.into());
         self.distinct.insert(shared.clone());
+        self.samples.resize_with(row, || MISSING.into());
         self.samples.push(shared);
     }
 

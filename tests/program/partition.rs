@@ -98,4 +98,6 @@ fn without_a_control_file_the_unit_of_time_changes_no_age() {
     assert!((first - second).abs() < 4.0 * first_error.hypot(second_error) && (first - 0.3).abs() < 0.1);
     folder.succeed("partition g.fasta --schemes genes --date partitions/mcmctree.ctl -o again");
     assert!(folder.refuse("partition g.fasta --date").contains("--tree"));
+    folder.write("fossils.tree", "((((a,b),c),(d,e)),unsequenced)'B(9,11)';");
+    assert!(folder.refuse("partition g.fasta --tree fossils.tree --date").contains("one side of the root"));
 }

@@ -49,6 +49,14 @@ fn a_stored_state_is_matched_by_name() {
 }
 
 #[test]
+fn a_taxon_may_end_in_a_space() {
+    let folder = Folder::with(BASE.replace(r#""a""#, r#""a ""#).replace("(a:", "('a ':"));
+    folder.succeed("-seed 1 -save_state s in.xml");
+    assert!(folder.read("s").contains("\ta \n"));
+    folder.succeed("-load_state s -prefix 2 in.xml");
+}
+
+#[test]
 fn a_state_of_another_model_needs_force_resume() {
     let folder = Folder::with(edited(&[(r#"mean="2.0""#, r#"mean="5.0""#)]));
     folder.write("s", STORED);

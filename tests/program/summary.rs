@@ -148,6 +148,18 @@ fn text_gives_the_frequency_of_each_value() {
 }
 
 #[test]
+fn na_is_a_word_among_words_and_a_gap_among_numbers() {
+    let folder = Folder::with("");
+    folder.write("a.log", "state\tplace\ttype\tx\n0\tNA\t2a\tNA\n1\tEU\t3\t1.5\n2\tNA\t3\tNA\n3\tNA\t3\t2.5\n");
+    let columns = &json(&folder, "a.log -burnin 0")["logs"][0]["columns"];
+    let expected = [("place=NA", 0.75), ("place=EU", 0.25), ("type=3", 0.75), ("type=2a", 0.25), ("x", 2.0)];
+    for (index, (label, mean)) in expected.into_iter().enumerate() {
+        assert_eq!(columns[index]["label"], label);
+        assert_close(number(&columns[index]["mean"]), mean);
+    }
+}
+
+#[test]
 fn clades_show_whether_chains_agree() {
     let folder = two_chains();
     let trees = |name, seed, length, correlation, limit: f64| {

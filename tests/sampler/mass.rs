@@ -2,10 +2,10 @@
 
 use ferine::data::tree::{Node, Tree, TreeBuilder};
 use ferine::evidence::Estimate;
-use ferine::evidence::mass::{Variable, confine, confine_signed, improper_priors, log_mass};
+use ferine::evidence::mass::{Confinement, Variable, confine, confine_signed, improper_priors, log_mass};
 use ferine::model::*;
-use ferine::sampler::Operator;
 use ferine::sampler::operators::{Boundary, Kind, ScaleMode};
+use ferine::sampler::{Interval, Operator};
 use rand::RngExt;
 use statrs::function::factorial::ln_binomial;
 use statrs::function::gamma::{gamma_lr, ln_gamma};
@@ -457,9 +457,15 @@ fn a_signed_number_is_confined_around_its_posterior_at_the_cost_of_the_rest() {
     case.model.prior("data", Family::Normal(centre, spread), of_growth());
     case.model.reset();
     let mut chain = default_chain(case.model, case.operators, 1);
-    let confinement = confine_signed(&mut chain, &prior, &mut rng(1)).unwrap();
+    let mut confinement = confine_signed(&mut chain, &prior, &mut rng(1)).unwrap();
     let [range] = confinement.ranges[..] else { panic!("{confinement:?}") };
     assert!((0.0..1.4).contains(&range.lower) && (2.6..4.0).contains(&range.upper), "{range:?}");
     let share = 0.5 * ((-range.lower / 30.0).exp() - (-range.upper / 30.0).exp());
     assert!((confinement.log_share.value - share.ln()).abs() < 1e-6);
+
+    let narrower = Interval { lower: 1.5, ..range };
+    let later = Confinement { ranges: vec![narrower], remote: vec!["far".into()], ..confinement.clone() };
+    confinement.extend(later);
+    assert_eq!((&confinement.ranges, confinement.names.len(), confinement.remote.len()), (&vec![narrower], 1, 1));
+    assert!((confinement.log_share.value - 2.0 * share.ln()).abs() < 1e-5);
 }

@@ -112,8 +112,10 @@ impl Args {
         }
         let kind = SiteKind { matrix: if self.gtr { Matrix::Gtr } else { Matrix::Hky85 }, categories: 4 };
         if let (Some(None), Some(dating)) = (&self.date, &mut dating) {
-            let (rate, path) = (usual::rough_rate(&genes, dating, &kind), self.output.join(CONTROL));
-            let text = usual::control(rate);
+            let rate = usual::rough_rate(&genes, dating, &kind).ok_or_else(|| {
+                refusal("one side of the root has no sequences to suggest a rate; give a control file after --date")
+            })?;
+            let (text, path) = (usual::control(rate), self.output.join(CONTROL));
             self.write(&self.output, vec![(CONTROL, text.clone().into()), (TREE, read_file(&species.path)?)])?;
             tell(format_args!("The settings are in {}, with a prior mean rate of {rate:.2e}.\n", path.display()));
             dating.control = Control::parse(&path, text)?;

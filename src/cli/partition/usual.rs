@@ -32,10 +32,19 @@ nsample = 5000
     )
 }
 
-/// The root's mean distance from the tips on the likeliest tree, over the middle of its calibration.
-pub fn rough_rate(genes: &Genes, dating: &Dating, kind: &SiteKind) -> f64 {
+/// The root's mean distance from the tips on the likeliest tree, over the middle of its calibration. There is none
+/// if one side of the root has no data.
+pub fn rough_rate(genes: &Genes, dating: &Dating, kind: &SiteKind) -> Option<f64> {
     let whole = &dating.species.tree;
     let all = pooled(&genes.blocks, &Vec::from_iter(0..genes.blocks.len()));
+    let mut has_data = all.have_data();
+    has_data.resize(whole.node_count(), false);
+    for node in whole.top_down().into_iter().rev() {
+        has_data[node] |= whole.children(node).into_iter().flatten().any(|child| has_data[child]);
+    }
+    if !whole.children(whole.root())?.iter().all(|&child| has_data[child]) {
+        return None;
+    }
     let (tree, patterns) = with_data(whole, &all).expect("each block has three species");
     let lengths = fit_lengths(&tree, &patterns, kind).lengths;
     // Each child counts half, so it does not matter how the root's two branches share their length.
@@ -45,5 +54,5 @@ pub fn rough_rate(genes: &Genes, dating: &Dating, kind: &SiteKind) -> f64 {
     }
     let bounds = dating.calibrations[whole.root()].expect("the root has a calibration").bounds();
     let age = 0.5 * bounds.into_iter().flatten().map(|bound| bound.age).sum::<f64>();
-    depths[tree.root()].max(1.0 / all.site_count() as f64) / age
+    Some(depths[tree.root()].max(1.0 / all.site_count() as f64) / age)
 }

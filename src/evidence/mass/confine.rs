@@ -33,6 +33,20 @@ pub struct Confinement {
 }
 
 impl Confinement {
+    /// Adds a later confinement of the same chain, whose ranges lie within these.
+    pub fn extend(&mut self, later: Self) {
+        for (name, range) in later.names.into_iter().zip(later.ranges) {
+            if let Some(earlier) = self.ranges.iter_mut().find(|earlier| earlier.slot == range.slot) {
+                *earlier = range;
+            } else {
+                self.names.push(name);
+                self.ranges.push(range);
+            }
+        }
+        self.log_share = self.log_share + later.log_share;
+        self.remote.extend(later.remote);
+    }
+
     /// A warning for each prior in [`Self::remote`].
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         self.remote.iter().map(|name| {

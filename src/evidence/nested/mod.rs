@@ -131,9 +131,7 @@ impl<'a> Sampler<'a> {
             if further.ranges.is_empty() || !draws.settle() {
                 return Err(Error::PriorUnsettled);
             }
-            confinement.log_share = confinement.log_share + further.log_share;
-            confinement.names.extend(further.names);
-            confinement.ranges.extend(further.ranges);
+            confinement.extend(further);
         }
         chain.edit(|model| model.set_powers(prior.iter().copied().chain(data.iter().map(|&term| (term, 0.0)))));
         let size = settings.live_points.div_ceil(RUNS).max(2);

@@ -82,10 +82,11 @@ fn restore_tree(
     if saved.nodes.len() != 2 * tips.len() - 1 {
         return Err(format!("has {} nodes, and needs {}", saved.nodes.len(), 2 * tips.len() - 1));
     }
-    let mut unseen: HashMap<_, Node> = tips.iter().map(|tip| tip.name.as_str()).zip(0..).collect();
+    // A name ends its line in the file, where spaces after it do not count.
+    let mut unseen: HashMap<_, Node> = tips.iter().map(|tip| tip.name.trim_end()).zip(0..).collect();
     let mut numbers: Vec<Node> = (0..saved.nodes.len()).collect();
     for (number, node) in numbers.iter_mut().zip(&saved.nodes[..tips.len()]) {
-        let name = node.taxon.as_deref().unwrap_or_default();
+        let name = node.taxon.as_deref().unwrap_or_default().trim_end();
         *number = unseen.remove(name).ok_or_else(|| format!("has `{name}`, which is unknown or repeated"))?;
     }
     let mut heights = vec![0.0; tips.len()];
