@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ferine::data::expansion::Expansion;
 
-use crate::support::{Folder, replaced};
+use crate::support::{Folder, edited, replaced};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 const CONTROL: &str = include_str!("../../dating-examples/approximate.ctl");
@@ -252,4 +252,15 @@ fn the_same_model_as_xml_has_the_same_posterior() {
         "{}",
         outcome.stdout
     );
+}
+
+#[test]
+fn marginal_likelihoods_are_refused_by_name() {
+    let folder = examples();
+    folder.write("short.ctl", replaced(CONTROL, &[("nsample = 4000", "nsample = 10")]));
+    folder.succeed("mcmctree short.ctl");
+    assert!(folder.refuse("--nested-sampling approximate.xml").contains("an approximate likelihood holds only"));
+    let prior = r#"<gammaDirichletPrior shape="2" rate="2"><parameter idref="kappa"/></gammaDirichletPrior></prior>"#;
+    folder.write("in.xml", edited(&[("</prior>", prior)]));
+    assert!(folder.refuse("--nested-sampling in.xml").contains("not supported with <birthDeathKernelPrior>"));
 }

@@ -79,8 +79,8 @@ fn powers(node: &Node) -> Read<Vec<f64>> {
 
 pub fn estimator(reader: &mut Reader, node: &Node) -> Read<Object> {
     node.inside::<MainChain>("samplers")?;
-    if reader.analysis.model.densities::<crate::model::Approximation>().next().is_some() {
-        return Err(node.error(crate::run::tasks::APPROXIMATE));
+    if let Some(obstacle) = reader.analysis.evidence_obstacle() {
+        return Err(node.error(obstacle));
     }
     let length: u64 = node.required("chainLength")?;
     let steps = Steps {

@@ -13,7 +13,6 @@ use std::{ops::Range, path::PathBuf};
 pub use check::{Finding, Level};
 pub use extract::{Burnin, Extract};
 pub use fit::Fit;
-pub use priors::APPROXIMATE;
 pub use steps::Steps;
 pub use summary::Summary;
 

@@ -8,13 +8,10 @@ use crate::{
         mass::{Improper, Variable, improper_priors},
         path::PathEnd,
     },
-    model::{Model, TermId},
+    model::{AgeKernel, Approximation, DriftPrior, GammaDirichlet, Model, TermId},
     run::Analysis,
     sampler::{Dimensions, Operator, UnknownSpace},
 };
-
-/// Why no marginal likelihood is estimated under an approximate likelihood.
-pub const APPROXIMATE: &str = "an approximate likelihood holds only near its maximum, so it has no marginal likelihood";
 
 const UNDEFINED: &str = "the marginal likelihood is undefined";
 
@@ -36,16 +33,32 @@ impl Analysis {
         Finding { term: improper.term, ..finding.help(format!("use {}:\n{}", improper.remedy, improper.xml(id))) }
     }
 
+    /// Why no marginal likelihood is estimated, if the model has one of MCMCTree's parts that rule it out.
+    pub fn evidence_obstacle(&self) -> Option<&'static str> {
+        let model = &self.model;
+        if model.densities::<Approximation>().next().is_some() {
+            return Some("an approximate likelihood holds only near its maximum, so it has no marginal likelihood");
+        }
+        let priors = model.densities::<AgeKernel>().count()
+            + model.densities::<GammaDirichlet>().count()
+            + model.densities::<DriftPrior>().count();
+        (priors > 0).then_some(
+            "marginal likelihoods are not supported with <birthDeathKernelPrior>, <gammaDirichletPrior> or \
+             <logNormalBranchRates>",
+        )
+    }
+
     /// The faults of the priors for nested sampling, where an operator of unknown reach hides only its own part.
     pub fn check_nested(&self) -> Vec<Finding> {
         let (at, terms) = (Finding::at(&(0..0)), self.model.target().collect::<Vec<_>>());
+        if let Some(obstacle) = self.evidence_obstacle() {
+            return vec![at.with(Level::Error, obstacle)];
+        }
         let (faults, unknown) = improper_where_known(&self.model, &self.operators, &terms);
         let assumed =
             |name| at.with(Level::Warning, format!("what only `{name}` moves is taken to have a proper prior"));
         let faults = faults.iter().map(|it| self.improper(&at, Level::Improper, UNDEFINED, it));
-        let approximate =
-            self.model.densities::<crate::model::Approximation>().take(1).map(|_| at.with(Level::Error, APPROXIMATE));
-        unknown.iter().map(assumed).chain(faults).chain(approximate).collect()
+        unknown.iter().map(assumed).chain(faults).collect()
     }
 }
 
