@@ -11,6 +11,11 @@ use crate::sampler::operators::tree::attach;
 /// each turn surveys the whole tree.
 const GUIDE_WORK: u64 = 6_000_000_000;
 
+/// The heights at which a new root is tried, over the old one's.
+const ROOT_FACTORS: [f64; 3] = [1.05, 1.3, 1.7];
+
+const OUTGROUPS: usize = 4;
+
 impl Regrafts {
     /// Gives each subtree a turn in which the posterior alone decides, and under a relaxed clock a lifting one too.
     ///
@@ -26,6 +31,35 @@ impl Regrafts {
             }
         }
         self.tally.pause();
+    }
+
+    /// Copies of a model in which one subtree has become the outgroup: the few that lose least, whatever parsimony says.
+    ///
+    /// The search stops once the model has counted `most_work`.
+    pub fn with_outgroups(&self, model: &Model, most_work: u64) -> Vec<Model> {
+        let (tree, mut probe) = (&model.state()[self.tree], model.clone());
+        let root = tree.root();
+        let lift = |model: &mut Model, (node, factor): (usize, f64), verdict| {
+            attach(model.state_mut(), self.tree, node, (root, factor * tree.height(root)));
+            let gain = model.evaluate();
+            model.finish(verdict);
+            gain
+        };
+        let mut found = Vec::new();
+        for node in (0..tree.node_count()).filter(|&node| tree.parent(node).is_some_and(|joint| joint != root)) {
+            if probe.work() > most_work {
+                break;
+            }
+            let tried = ROOT_FACTORS.map(|factor| (lift(&mut probe, (node, factor), Verdict::Reject), (node, factor)));
+            found.extend(tried.into_iter().filter(|it| it.0.is_finite()).max_by(|a, b| a.0.total_cmp(&b.0)));
+        }
+        found.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let copy = |&(_, place)| {
+            let mut copy = model.clone();
+            lift(&mut copy, place, Verdict::Accept);
+            copy
+        };
+        found.iter().take(OUTGROUPS).map(copy).collect()
     }
 
     /// Moves each subtree to its most parsimonious place nearby, whatever the heights, and returns the number of changes saved.

@@ -28,6 +28,12 @@ const STAGE_WORK: u64 = 1_500_000_000;
 /// A search turns back where the log posterior is this far below its best.
 const STEEP: f64 = 100.0;
 
+/// The histories under which a tree's heights settle around a new root. The second half of them judges it.
+const ROOT_TRIAL: usize = 40;
+
+/// A new root must gain this much in the mean log likelihood, which is more than a trial's usual noise.
+const ROOT_GAIN: f64 = 10.0;
+
 impl Schedule {
     /// Fits the branch lengths' scale, then alternates regrafts that seek better trees with the moves under a history.
     pub(super) fn warm_up(&mut self, start: Start, model: &mut Model, rng: &mut Rng) {
@@ -61,6 +67,37 @@ impl Schedule {
             record = record.max(model.log_likelihood());
             if idle == patience || model.work() > limit {
                 break;
+            }
+        }
+        self.seek_roots(model, rng);
+    }
+
+    /// Tries other outgroups. Under a clock, a long branch can belong above the root although parsimony has it far below,
+    /// and a better root may pay only once many heights have followed it. The trials are on copies, so a chain that has
+    /// the best root stays as it is.
+    fn seek_roots(&self, model: &mut Model, rng: &Rng) {
+        let (mut schedule, mut rng, mut work) = (self.clone(), rng.clone(), 0);
+        let mut settle = |trial: &mut Model| {
+            let mut sum = 0.0;
+            for round in 0..ROOT_TRIAL {
+                if work > STAGE_WORK {
+                    return f64::NEG_INFINITY;
+                }
+                let before = trial.work();
+                schedule.under_history(trial, 5, &mut rng);
+                work += trial.work() - before;
+                sum += if 2 * round < ROOT_TRIAL { 0.0 } else { trial.log_likelihood() };
+            }
+            sum / (ROOT_TRIAL / 2) as f64
+        };
+        for regrafts in &self.regrafts {
+            let mut level = settle(&mut model.clone());
+            while level.is_finite() {
+                let trials = regrafts.with_outgroups(model, model.work() + STAGE_WORK / 4).into_iter();
+                match trials.map(|mut trial| (settle(&mut trial), trial)).max_by(|a, b| a.0.total_cmp(&b.0)) {
+                    Some(best) if best.0 > level + ROOT_GAIN => (level, *model) = best,
+                    _ => break,
+                }
             }
         }
     }
