@@ -240,3 +240,22 @@ fn files_are_replaced_only_on_request() {
     assert!(told.contains("Dates from the last field of the names, split at `_`: 2001 to 2005."), "{told}");
     assert!(folder.read("in.xml").contains("fileName=\"in.log\""));
 }
+
+/// Parsimony holds the long branch at the foot of the ladder, where a strict clock gives it a far lower mode.
+#[test]
+fn the_warm_up_lifts_a_long_branch_above_the_root() {
+    let folder = Folder::with("");
+    let rung = |tree, tip| format!("({tree}:0.1,t{tip}:{:.1})", 0.3 + 0.1 * f64::from(tip));
+    folder.write("t.nwk", (1..16).fold("(long:5,t0:0.3)".to_owned(), rung) + ";");
+    folder.succeed("simulate g --tree t.nwk --plain-names --sites 2000 --rate 0.03 --seed 1");
+    folder.succeed("new g.fasta --no-dates --rate 0.03");
+    let after_the_start = |seed| {
+        folder.succeed(&format!("-seed {seed} -overwrite --chain-length 20000 g.xml"));
+        let rows = folder.rows("g.log");
+        let column = rows[0].split('\t').position(|label| label == "likelihood").unwrap();
+        Vec::from_iter(rows[2..].iter().map(|row| row.split('\t').nth(column).unwrap().parse::<f64>().unwrap()))
+    };
+    let values: Vec<_> = (1..=8).flat_map(after_the_start).collect();
+    let best = values.iter().copied().fold(f64::MIN, f64::max);
+    assert!(values.iter().all(|value| best - value < 50.0), "{values:?}");
+}

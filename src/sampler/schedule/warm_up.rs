@@ -34,6 +34,9 @@ const ROOT_TRIAL: usize = 40;
 /// A new root must gain this much in the mean log likelihood, which is more than a trial's usual noise.
 const ROOT_GAIN: f64 = 10.0;
 
+/// A new root opens new regrafts, and they may open a new root, this often.
+const MOST_ROOTINGS: usize = 4;
+
 impl Schedule {
     /// Fits the branch lengths' scale, then alternates regrafts that seek better trees with the moves under a history.
     pub(super) fn warm_up(&mut self, start: Start, model: &mut Model, rng: &mut Rng) {
@@ -55,6 +58,16 @@ impl Schedule {
                 break;
             }
         }
+        for _ in 0..MOST_ROOTINGS {
+            self.seek_trees(model, rng);
+            if !self.seek_roots(model, rng) {
+                break;
+            }
+        }
+    }
+
+    /// Makes regrafts without their Hastings ratio, until the likelihood stops rising.
+    fn seek_trees(&mut self, model: &mut Model, rng: &mut Rng) {
         // Relaxed clocks have traps that only an occasional regraft leaves, so small trees get many more rounds.
         let patience =
             if self.rates.is_empty() { PATIENCE } else { (20_000 / self.nodes as usize).clamp(PATIENCE, 150) };
@@ -69,13 +82,12 @@ impl Schedule {
                 break;
             }
         }
-        self.seek_roots(model, rng);
     }
 
     /// Tries other outgroups. Under a clock, a long branch can belong above the root although parsimony has it far below,
     /// and a better root may pay only once many heights have followed it. The trials are on copies, so a chain that has
-    /// the best root stays as it is.
-    fn seek_roots(&self, model: &mut Model, rng: &Rng) {
+    /// the best root stays as it is. Tells whether any root moved.
+    fn seek_roots(&self, model: &mut Model, rng: &Rng) -> bool {
         let (mut schedule, mut rng, mut work) = (self.clone(), rng.clone(), 0);
         let mut settle = |trial: &mut Model| {
             let mut sum = 0.0;
@@ -90,16 +102,18 @@ impl Schedule {
             }
             sum / (ROOT_TRIAL / 2) as f64
         };
+        let mut has_moved = false;
         for regrafts in &self.regrafts {
             let mut level = settle(&mut model.clone());
             while level.is_finite() {
                 let trials = regrafts.with_outgroups(model, model.work() + STAGE_WORK / 4).into_iter();
                 match trials.map(|mut trial| (settle(&mut trial), trial)).max_by(|a, b| a.0.total_cmp(&b.0)) {
-                    Some(best) if best.0 > level + ROOT_GAIN => (level, *model) = best,
+                    Some(best) if best.0 > level + ROOT_GAIN => ((level, *model), has_moved) = (best, true),
                     _ => break,
                 }
             }
         }
+        has_moved
     }
 }
 
